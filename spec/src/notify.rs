@@ -85,7 +85,8 @@ codes! {
         Entered,
         /// A completion queue was full. Told once after each `Open`.
         Overflowed,
-        /// The node may not write a completion queue's ring. Told for each entry.
+        /// The node may not write a completion queue's ring. Told once for each ring, and to wake
+        /// a sleeper.
         RingRefused,
         /// A fault has broken a VI. `DETAIL` is the fault.
         Broke,

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::notify::ENTRY_BYTES;
 
 use super::records::{Event, EventKind, Posting};
+use crate::Params;
 use crate::tlb::Access;
 
 states! { enum Step { Idle, Asking, Checking, Writing, Leaving, Telling } }
@@ -14,6 +15,8 @@ pub(super) struct EntryWriter {
     pub postings: Sink<Posting>,
     /// `postings.data.queue` has just been armed.
     pub arms: Signal<In, bool>,
+    /// It has just been opened.
+    pub opens: Signal<In, bool>,
     pub writes: Source<Access>,
     pub checked: Sink<bool>,
     pub words: Source<Bits<64>>,
@@ -22,29 +25,51 @@ pub(super) struct EntryWriter {
     step: Reg<Step>,
     posting: DataReg<Posting>,
     refused: DataReg<bool>,
+    /// The posting is for a ring that its queue no longer has.
+    outdated: DataReg<bool>,
+    was_told: DataReg<bool>,
+    /// For each queue: its present ring's refusal has been told.
+    told: LutRam<bool, 12>,
+}
+
+impl EntryWriter {
+    pub fn new(params: &Params) -> Self {
+        Self { told: LutRam::new(params.contexts), ..Self::default() }
+    }
 }
 
 /// Writes one entry at a time, and wakes an armed queue only once the entry has left the node.
 /// Arming a queue counts for its entry that is on the way, which the sleeper cannot have seen.
+/// A ring that is refused raises one event, and more only to wake a sleeper.
 #[hdl]
 impl Logic for EntryWriter {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, posting, refused);
+        dff_setup!(self, clock, step, posting, refused, outdated, was_told);
+        clock!(self, clock, told);
         let step = self.step.q.val();
         let posting = self.posting.q.val();
         let refused = self.refused.q.val();
-        let tells = (step == Step::Telling) & (posting.wakes | refused);
-        if self.arms.val() & (self.postings.data.val().queue == posting.queue) {
+        let opens = self.opens.val();
+        let commanded = self.postings.data.val().queue;
+        // An opening takes the table's write port for its cycle.
+        let ends = (step == Step::Telling) & !opens;
+        let tells = ends & (posting.wakes | (refused & !self.was_told.q.val()));
+        if self.arms.val() & (commanded == posting.queue) {
             self.posting.d.next.wakes = true;
+        }
+        if opens & (commanded == posting.queue) {
+            self.outdated.d.next = true;
         }
         match step {
             Step::Idle => {
                 self.posting.d.next = self.postings.data.val();
+                self.outdated.d.next = false;
                 if self.postings.valid.val() {
                     self.step.d.next = Step::Asking;
                 }
             }
             Step::Asking => {
+                self.was_told.d.next = self.told.read_data.val();
                 if self.writes.ready.val() {
                     self.step.d.next = Step::Checking;
                 }
@@ -67,11 +92,16 @@ impl Logic for EntryWriter {
                 }
             }
             Step::Telling => {
-                if self.events.ready.val() | !tells {
+                if ends & (self.events.ready.val() | !tells) {
                     self.step.d.next = Step::Idle;
                 }
             }
         }
+
+        self.told.read_address.next = posting.queue;
+        self.told.write_enable.next = opens | (ends & refused & !self.outdated.q.val());
+        self.told.write_address.next = if opens { commanded } else { posting.queue };
+        self.told.write_data.next = !opens;
 
         let address = concat::<17>((posting.slot, bits::<2>(0))).resize::<32>();
         let entry = Bits::<32>::from(posting.entry);

@@ -64,6 +64,7 @@ impl Notify {
         Self {
             registers: QueueRegisters::new(params),
             keeper: QueueKeeper::new(params),
+            writer: EntryWriter::new(params),
             events: EventQueue::new(params),
             inbox: Inbox::new(),
             ..Self::default()
@@ -99,6 +100,7 @@ impl Logic for Notify {
         self.keeper.ring.next = self.registers.ring.val();
         connect!(self.keeper.postings => self.writer.postings);
         self.writer.arms.next = self.keeper.arms.val();
+        self.writer.opens.next = self.keeper.opens.val();
         connect!(self.writer.writes => self.writes);
         connect!(self.checked => self.writer.checked);
         connect!(self.writer.words => self.words);

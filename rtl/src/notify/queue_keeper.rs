@@ -51,6 +51,8 @@ pub(super) struct QueueKeeper {
     pub postings: Source<Posting>,
     /// `postings.data.queue` has just been armed.
     pub arms: Signal<Out, bool>,
+    /// It has just been opened.
+    pub opens: Signal<Out, bool>,
     pub event: Signal<Out, Event>,
     step: Reg<Step>,
     cause: DataReg<Cause>,
@@ -214,6 +216,7 @@ impl Logic for QueueKeeper {
         self.doorbells.ready.next = ends & (cause == Cause::Doorbell);
         self.completed.ready.next = ends & completes;
         self.arms.next = commands & (verb == QueueVerb::ArmQueue);
+        self.opens.next = commands & (verb == QueueVerb::Open);
         self.event.next = self.told.q.val();
         self.postings.valid.next = enters;
         self.postings.data.next = Posting {

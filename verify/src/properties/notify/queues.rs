@@ -153,7 +153,7 @@ fn take_the_ring_away(rig: &Rig, destroys: bool) -> Verdict {
         true => driver.destroy_completion_queue(device, queue),
         false => driver.deregister(device, handle),
     })?;
-    watched.deliver(1)?;
+    watched.deliver(3)?;
     assert_eq!(watched.ring.take(&watched.cluster), None);
     let refusal = (!destroys).then_some(Event::RingRefused { queue: queue.index() });
     assert_eq!(take_events(&mut watched.cluster, RECEIVER)?, refusal.as_slice());
@@ -166,6 +166,22 @@ fn ring_that_is_withdrawn_is_not_written(rig: &Rig, (): ()) -> Verdict {
 
 fn ring_of_a_destroyed_queue_is_not_written(rig: &Rig, (): ()) -> Verdict {
     take_the_ring_away(rig, true)
+}
+
+fn each_ring_of_a_queue_tells_its_own_refusal(rig: &Rig, (): ()) -> Verdict {
+    let mut watched = plain(rig, 4)?;
+    let queue = watched.queue;
+    for _ in 0..2 {
+        let (_, ring) = RingReader::new(&mut watched.cluster, 4)?;
+        watched.cluster.driver(RECEIVER, |driver, device| {
+            driver.move_completion_queue(device, queue, ring)?;
+            driver.deregister(device, ring.handle)
+        })?;
+        watched.deliver(2)?;
+        let refusal = Event::RingRefused { queue: queue.index() };
+        assert_eq!(take_events(&mut watched.cluster, RECEIVER)?, [refusal]);
+    }
+    Ok(())
 }
 
 fn next_vi_in_a_context_is_not_bound(rig: &Rig, (): ()) -> Verdict {
@@ -203,6 +219,7 @@ properties! {
     arming_wakes_once: 1 cases of Just(());
     ring_that_is_withdrawn_is_not_written: 1 cases of Just(());
     ring_of_a_destroyed_queue_is_not_written: 1 cases of Just(());
+    each_ring_of_a_queue_tells_its_own_refusal: 1 cases of Just(());
     next_vi_in_a_context_is_not_bound: 1 cases of Just(());
     broken_vi_raises_one_error_and_an_interrupt: 1 cases of Just(());
 }
