@@ -4,6 +4,7 @@
 //! announces those while its `hdl` runs, and the back end collects them as it returns.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use rust_hdl_core::prelude::TypeDescriptor;
 
@@ -19,6 +20,10 @@ pub enum Declaration {
     Memory {
         depth: usize,
         registered_read: bool,
+    },
+    /// Its words, by row and column.
+    Rom {
+        rows: BTreeMap<usize, BTreeMap<usize, Vec<bool>>>,
     },
 }
 

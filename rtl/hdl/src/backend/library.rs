@@ -57,7 +57,11 @@ impl Library {
         let mut modules = Vec::new();
         for child in &scope.children {
             modules.push(match child.declaration {
-                Some(Declaration::Register { .. } | Declaration::Memory { .. }) => None,
+                Some(
+                    Declaration::Register { .. }
+                    | Declaration::Memory { .. }
+                    | Declaration::Rom { .. },
+                ) => None,
                 _ => {
                     let field = flat(child.field.split('$').next().unwrap_or_default());
                     let holder = Holder { block: block.name.clone(), field };

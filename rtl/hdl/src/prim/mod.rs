@@ -1,10 +1,11 @@
-//! Registers and RAMs, which the back end prints itself, and the small blocks made from them.
+//! Registers, RAMs and ROMs, which the back end prints itself, and the small blocks made from them.
 
 mod block_fifo;
 mod fifo;
 mod occupancy;
 mod ram;
 mod register;
+mod rom;
 mod round_robin;
 mod skid;
 mod stage;
@@ -14,6 +15,7 @@ pub use block_fifo::BlockFifo;
 pub use fifo::Fifo;
 pub use ram::{LutRam, Ram};
 pub use register::{DataReg, Reg};
+pub use rom::Rom;
 pub use round_robin::RoundRobin;
 pub use skid::Skid;
 pub use stage::Stage;

@@ -1,11 +1,13 @@
-//! Places the registers, RAMs and instances that a block holds.
+//! Places the registers, RAMs, ROMs and instances that a block holds.
+
+use std::collections::BTreeMap;
 
 use rust_hdl_core::prelude::{AtomKind, clog2};
 
 use super::Elaborator;
 use super::signals::is_port;
 use crate::backend::Refusal;
-use crate::backend::circuit::{Instance, Memory, Pin, Register, Role, Statement};
+use crate::backend::circuit::{Arm, Instance, Memory, Pin, Register, Role, Statement};
 use crate::backend::expr::Expr;
 use crate::backend::hierarchy::Scope;
 use crate::backend::names::flat;
@@ -23,6 +25,7 @@ impl Elaborator<'_> {
             (Some(Declaration::Memory { depth, registered_read }), _) => {
                 self.declare_memory(part, *depth, *registered_read)
             }
+            (Some(Declaration::Rom { rows }), _) => self.declare_rom(part, rows),
             _ => unreachable!("the library has every other child"),
         }
     }
@@ -106,6 +109,30 @@ impl Elaborator<'_> {
         Ok(())
     }
 
+    fn declare_rom(
+        &mut self,
+        part: &Scope,
+        rows: &BTreeMap<usize, BTreeMap<usize, Vec<bool>>>,
+    ) -> Refusal<()> {
+        let kind = type_of(part, "word")?;
+        let width = kind.width();
+        let word = self.circuit.add_net(format!("{}_word", flat(&part.field)), width, Role::Wire);
+        self.expose(part, "word", Value::unpack(&kind, &Expr::net(width, word)));
+        let (row, column) = (self.input(part, "row")?.pack(), self.input(part, "column")?.pack());
+        let mut process = vec![Statement::Assign(word, Expr::constant(width, 0))];
+        let rows = rows.iter().map(|(&at, words)| {
+            let assign = |(&at, bits): (&usize, &Vec<bool>)| {
+                (at, Statement::Assign(word, Expr::from_bits(bits)))
+            };
+            (at, sparse_case(&column, words.iter().map(assign)))
+        });
+        if rows.len() > 0 {
+            process.push(sparse_case(&row, rows));
+        }
+        self.circuit.processes.insert(word, process);
+        Ok(())
+    }
+
     /// Gives one input of a primitive its nets.
     fn input(&mut self, part: &Scope, port: &str) -> Refusal<Value> {
         let signal = part.signals.iter().find(|signal| signal.path == port);
@@ -118,6 +145,16 @@ impl Elaborator<'_> {
     fn expose(&mut self, part: &Scope, port: &str, value: Value) {
         self.signals.insert(format!("{}${port}", part.field), value);
     }
+}
+
+/// A `case` that does nothing for any other value.
+fn sparse_case(subject: &Expr, arms: impl Iterator<Item = (usize, Statement)>) -> Statement {
+    let arms = arms.map(|(label, statement)| Arm {
+        labels: vec![Expr::constant(subject.width, label as u128)],
+        body: vec![statement],
+    });
+    let otherwise = Arm { labels: Vec::new(), body: Vec::new() };
+    Statement::Case(subject.clone(), arms.chain([otherwise]).collect())
 }
 
 fn type_of(part: &Scope, port: &str) -> Refusal<Type> {
