@@ -12,4 +12,5 @@ pub use nic::*;
 pub use scivia_spec::{
     descriptor::{Remote, Segment},
     page_table::{Handle, Rights},
+    routing::Route,
 };

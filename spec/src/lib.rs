@@ -15,6 +15,7 @@ pub mod packet;
 pub mod page_table;
 pub mod pci;
 pub mod registers;
+pub mod routing;
 pub mod tlp;
 pub mod transport;
 pub mod via;

@@ -94,6 +94,9 @@ codes! {
         DatagramEnded,
         /// The event queue was full, and some events are missing.
         Lost,
+        /// Links have gone down, or are usable again. `DETAIL` has a bit for each of those, and
+        /// `INDEX` one for each link that is usable now.
+        LinksChanged,
     }
 }
 

@@ -41,6 +41,12 @@ pub enum Event {
         source: u16,
         bytes: Vec<u8>,
     },
+    /// Links have gone down, or are usable again after their hold-down. Each set has a bit for
+    /// each link. A plain ring's node does not tell this.
+    LinksChanged {
+        changed: u8,
+        usable: u8,
+    },
     /// Some events are missing, though no datagram is: query every VI, and wake every sleeper.
     Lost,
 }
@@ -139,6 +145,9 @@ fn decode(word: u64) -> Result<Option<Event>, Error> {
                 _ => Fate::Unreachable,
             };
             Event::DatagramEnded { cookie: index, fate }
+        }
+        EventKind::LinksChanged => {
+            Event::LinksChanged { changed: detail as u8, usable: index as u8 }
         }
         EventKind::Lost => Event::Lost,
     }))

@@ -16,6 +16,7 @@ mod memory;
 mod node;
 mod page_table;
 mod regions;
+mod routing;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ pub use exports::*;
 pub use imports::*;
 pub use node::NodeInfo;
 pub use regions::*;
+pub use routing::RoutingStatus;
 pub use tags::Tag;
 pub use work_queue::*;
 pub(crate) use {

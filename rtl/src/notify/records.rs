@@ -18,6 +18,7 @@ states! {
         Broke,
         DatagramEnded,
         Lost,
+        LinksChanged,
     }
 }
 

@@ -47,16 +47,25 @@ mod build;
 mod exports;
 mod imports;
 mod notify;
+mod routing;
 mod table;
 mod vis;
 
-pub use {build::*, exports::*, imports::*, notify::*, table::*, vis::*};
+pub use {build::*, exports::*, imports::*, notify::*, routing::*, table::*, vis::*};
 
 /// Every register but the counters, in order of offset.
 pub fn all() -> impl Iterator<Item = &'static Register> {
-    [build::GROUP, table::GROUP, vis::GROUP, notify::GROUP, imports::GROUP, exports::GROUP]
-        .into_iter()
-        .flatten()
+    [
+        build::GROUP,
+        table::GROUP,
+        vis::GROUP,
+        notify::GROUP,
+        imports::GROUP,
+        exports::GROUP,
+        routing::GROUP,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The offset of the first group of counters.

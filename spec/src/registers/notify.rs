@@ -43,9 +43,9 @@ registers! {
         DATAGRAM: 30,
         /// One of the kinds of event.
         KIND: 27..=24,
-        /// A fault or a status.
+        /// A fault, a status or a set of links.
         DETAIL: 20..=16,
-        /// A context, a completion queue or a cookie.
+        /// A context, a completion queue, a cookie or a set of links.
         INDEX: 11..=0,
     }
 
