@@ -5,7 +5,7 @@ use std::{fmt, path::Path};
 use scivia_rtl::Params;
 use serde::Serialize;
 
-use crate::{Error, Files, Ring, config::Config, yaml::Document};
+use crate::{Error, Files, Ring, Topology, config::Config, yaml::Document};
 
 /// A cluster that can be built.
 ///
@@ -22,8 +22,6 @@ use crate::{Error, Files, Ring, config::Config, yaml::Document};
 pub struct Design {
     config: Config,
     #[serde(skip)]
-    rings: Vec<Ring>,
-    #[serde(skip)]
     params: Params,
 }
 
@@ -31,7 +29,7 @@ impl Design {
     /// Reads a configuration file, or standard input if `path` is `-`, and applies overrides such
     /// as `link.cable=8`.
     pub fn load(path: impl AsRef<Path>, overrides: &[&str]) -> Result<Self, Error> {
-        Self::new(Document::load(path.as_ref())?, overrides)
+        Self::from_document(Document::load(path.as_ref())?, overrides)
     }
 
     /// Reads a configuration from text.
@@ -41,28 +39,13 @@ impl Design {
 
     /// Reads a configuration from text, and applies overrides.
     pub fn parse_with(text: &str, overrides: &[&str]) -> Result<Self, Error> {
-        Self::new(Document::parse("<text>", text)?, overrides)
+        Self::from_document(Document::parse("<text>", text)?, overrides)
     }
 
-    fn new(document: Document, overrides: &[&str]) -> Result<Self, Error> {
-        let config = Config::read(document, overrides)?;
-        let params = Params {
-            nodes: config.topology.nodes(),
-            ring_members: config.topology.longest_ring(),
-            cable: config.link.cable.0,
-            input_slots: config.link.input_slots.0,
-            output_slots: config.link.output_slots.0,
-            go_bits: config.link.go_bits,
-            timeout: config.timeout().cycles(config.clock),
-            contexts: config.via.contexts.0,
-            tlb_entries: config.via.tlb.entries.0,
-            tlb_ways: config.via.tlb.ways(),
-            imports: config.window.imports.0,
-            import_bytes: config.window.import_size.0 as u64,
-            exports: config.window.exports.0,
-            export_pages: config.window.export_pages(),
-        };
-        Ok(Self { rings: config.topology.rings(), params, config })
+    #[doc(hidden)]
+    pub fn from_document(document: Document, overrides: &[&str]) -> Result<Self, Error> {
+        let (config, params) = Config::read(document, overrides)?;
+        Ok(Self { config, params })
     }
 
     /// The prefix of every module and C symbol.
@@ -70,13 +53,17 @@ impl Design {
         &self.config.name.0
     }
 
-    /// How many nodes there are; their ids run from 0.
+    /// How many nodes there are, switches included; their ids run from 0.
     pub fn nodes(&self) -> usize {
         self.params.nodes
     }
 
     pub fn rings(&self) -> &[Ring] {
-        &self.rings
+        self.topology().rings()
+    }
+
+    pub fn topology(&self) -> &Topology {
+        &self.params.topology
     }
 
     pub fn clock_hz(&self) -> u64 {

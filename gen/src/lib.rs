@@ -10,10 +10,11 @@ mod wording;
 #[doc(hidden)]
 pub mod yaml;
 
-pub use config::{Ring, schema::schema};
+pub use config::schema::schema;
 pub use design::Design;
 pub use error::Error;
 pub use output::{Files, Manifest, ManifestNode};
+pub use scivia_routes::{Ring, Topology};
 pub use scivia_rtl::Params;
 #[doc(hidden)]
 pub use units::{ValueError, parse_count};

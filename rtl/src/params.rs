@@ -1,13 +1,15 @@
 //! What a configuration decides about the hardware.
 
+use scivia_routes::Topology;
 use scivia_spec::{link, transport, window};
 
-/// The sizes and choices that shape a node. More will come: build one with `..Params::default()`.
+/// The sizes and choices that shape a node. More will come: build one with `..Params::new(..)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Params {
-    /// Nodes in the cluster; their ids run from 0.
+    pub topology: Topology,
+    /// Nodes of the topology; their ids run from 0.
     pub nodes: usize,
-    /// Members of the longest ring.
+    /// Members of its longest ring.
     pub ring_members: usize,
     /// Cycles of flight in each cable.
     pub cable: usize,
@@ -32,6 +34,27 @@ pub struct Params {
 }
 
 impl Params {
+    /// The defaults on a topology.
+    pub fn new(topology: Topology) -> Self {
+        Self {
+            nodes: topology.nodes(),
+            ring_members: topology.longest_ring(),
+            topology,
+            cable: 2,
+            input_slots: 4,
+            output_slots: 4,
+            go_bits: true,
+            timeout: 125_000,
+            contexts: 64,
+            tlb_entries: 64,
+            tlb_ways: 4,
+            imports: 127,
+            import_bytes: 4 << 20,
+            exports: 256,
+            export_pages: 1024,
+        }
+    }
+
     /// The times that the link's hardware is built with.
     pub fn link_timing(&self) -> link::Timing {
         link::Timing::new(self.ring_members, self.cable, self.deepest_queue())
@@ -58,21 +81,6 @@ impl Params {
 
 impl Default for Params {
     fn default() -> Self {
-        Self {
-            nodes: 4,
-            ring_members: 4,
-            cable: 2,
-            input_slots: 4,
-            output_slots: 4,
-            go_bits: true,
-            timeout: 125_000,
-            contexts: 64,
-            tlb_entries: 64,
-            tlb_ways: 4,
-            imports: 127,
-            import_bytes: 4 << 20,
-            exports: 256,
-            export_pages: 1024,
-        }
+        Self::new(Topology::torus(&[4]).expect("four nodes make a ring"))
     }
 }

@@ -1,5 +1,6 @@
 //! The keys of a configuration file. Their doc comments are the schema's descriptions.
 
+mod flaws;
 mod name;
 mod rules;
 pub(crate) mod schema;
@@ -9,6 +10,8 @@ mod unbuilt;
 mod window;
 
 use schemars::JsonSchema;
+use scivia_routes::Topology;
+use scivia_rtl::Params;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -16,8 +19,7 @@ use crate::{
     yaml::{Diagnostic, Document},
 };
 pub(crate) use name::Name;
-pub use topology::Ring;
-use topology::Topology;
+use topology::Cabling;
 use window::Window;
 
 type Slots = Count<1, 16>;
@@ -33,7 +35,7 @@ pub(crate) struct Config {
     /// The frequency of `clk`. It turns times into cycles.
     #[serde(default = "default_clock")]
     pub clock: Frequency,
-    pub topology: Topology,
+    pub topology: Cabling,
     #[serde(default)]
     pub link: Link,
     #[serde(default)]
@@ -84,7 +86,7 @@ pub(crate) enum Phy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transport {
-    /// After this long, an unanswered request fails. By default 1ms, or more if the ring needs it.
+    /// After this long, an unanswered request fails. By default 1ms, or more if the rings need it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Time")]
     pub timeout: Option<Time>,
@@ -147,29 +149,42 @@ impl Default for Tlb {
 
 impl Config {
     /// Applies the overrides, checks every rule, and fills in every default.
-    pub fn read(mut document: Document, overrides: &[&str]) -> Result<Self, Diagnostic> {
+    pub fn read(mut document: Document, overrides: &[&str]) -> Result<(Self, Params), Diagnostic> {
         for assignment in overrides {
             document.set(assignment)?;
-            document.displace("topology", Topology::allows_together);
+            document.displace("topology", Cabling::allows_together);
         }
         unbuilt::refuse(&document)?;
         let mut config: Self = document.deserialize().map_err(|mut problem| {
             schema::point_to_home(&mut problem);
             document.explain(&problem)
         })?;
-        config.topology.check(&document)?;
-        rules::check(&config, &document)?;
+        let untimed = config.untimed_params(config.topology.check(&document)?);
+        let timeout = rules::check(&config, &untimed, &document)?;
         config.window.check(&document)?;
-        config.transport.timeout = Some(config.timeout());
+        config.transport.timeout = Some(timeout);
         config.via.tlb.ways = Some(Count(config.via.tlb.ways()));
-        Ok(config)
+        let params = Params { timeout: timeout.cycles(config.clock), ..untimed };
+        Ok((config, params))
     }
 
-    pub fn timeout(&self) -> Time {
-        const USUAL: Time = Time::Picoseconds(1_000_000_000);
-        let ample = rules::ample_timeout(self);
-        let default = if USUAL.cycles(self.clock) < ample { Time::Cycles(ample) } else { USUAL };
-        self.transport.timeout.unwrap_or(default)
+    /// All but the timeout, whose default depends on the rest.
+    fn untimed_params(&self, topology: Topology) -> Params {
+        Params {
+            cable: self.link.cable.0,
+            input_slots: self.link.input_slots.0,
+            output_slots: self.link.output_slots.0,
+            go_bits: self.link.go_bits,
+            timeout: 0,
+            contexts: self.via.contexts.0,
+            tlb_entries: self.via.tlb.entries.0,
+            tlb_ways: self.via.tlb.ways(),
+            imports: self.window.imports.0,
+            import_bytes: self.window.import_size.0 as u64,
+            exports: self.window.exports.0,
+            export_pages: self.window.export_pages(),
+            ..Params::new(topology)
+        }
     }
 }
 

@@ -19,6 +19,11 @@ pub(crate) struct Name(pub String);
 written_as_text!(Name);
 
 impl Name {
+    /// Unquoted, YAML would take one name for no value.
+    pub fn yaml(&self) -> String {
+        if self.0.eq_ignore_ascii_case("null") { format!("\"{self}\"") } else { self.0.clone() }
+    }
+
     fn schema() -> Schema {
         json_schema!({
             "type": "string", "pattern": "^[A-Za-z](_?[A-Za-z0-9])*$", "maxLength": LONGEST,

@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use scivia_rtl::Params;
 use scivia_spec::transport::Timing;
 
-use super::{Config, Link, Tlb};
+use super::{Config, Tlb};
 use crate::{
     units::Time,
     yaml::{Diagnostic, Document},
@@ -16,7 +17,12 @@ const HOST_LATENCY: RangeInclusive<u64> = 1..=4096;
 /// is three round trips to its host, taken twice for margin.
 const TARGET_HOST_TRIPS: u64 = 12;
 
-pub(super) fn check(config: &Config, document: &Document) -> Result<(), Diagnostic> {
+/// Gives the timeout. `params` has none yet, so no wait in it is stretched.
+pub(super) fn check(
+    config: &Config,
+    params: &Params,
+    document: &Document,
+) -> Result<Time, Diagnostic> {
     let within = |path, time: Time, range: RangeInclusive<u64>| {
         let cycles = time.cycles(config.clock);
         if range.contains(&cycles) {
@@ -30,36 +36,38 @@ pub(super) fn check(config: &Config, document: &Document) -> Result<(), Diagnost
         let cause = format_args!("{cycles} cycles of {} is too {extreme}", config.clock);
         Err(document.error(path, cause, format_args!("this design takes {bound} `{limit} cycles`")))
     };
-    within("transport.timeout", config.timeout(), least_timeout(config)..=LONGEST_TIMEOUT)?;
+    let timing = params.transport_timing();
+    let timeout = config.transport.timeout.unwrap_or_else(|| default_timeout(config, timing));
+    within("transport.timeout", timeout, least_timeout(config, timing)..=LONGEST_TIMEOUT)?;
     within("host.latency", config.host.latency, HOST_LATENCY)?;
-    check_tlb(&config.via.tlb, document)
+    check_tlb(&config.via.tlb, document)?;
+    Ok(timeout)
+}
+
+fn default_timeout(config: &Config, timing: Timing) -> Time {
+    const USUAL: Time = Time::Picoseconds(1_000_000_000);
+    let ample = ample_timeout(config, timing);
+    if USUAL.cycles(config.clock) < ample { Time::Cycles(ample) } else { USUAL }
 }
 
 /// A timeout, in cycles, that load, bit errors and a peer's reset do not use up.
-pub(super) fn ample_timeout(config: &Config) -> u64 {
+fn ample_timeout(config: &Config, timing: Timing) -> u64 {
     // The least timeout suits only an idle ring.
     const MARGIN: u64 = 8;
     const LOST_PROBES: u64 = 32;
 
-    let Timing { silence, lifetime, longest_probe_wait, .. } = shortest_timing(config);
+    let Timing { silence, lifetime, longest_probe_wait, .. } = timing;
     // A lifetime is several laps with a longest packet from each member, so this also outlasts
     // a hotspot's rounds.
     let peer_reset = silence + 2 * lifetime;
     let losses = LOST_PROBES * longest_probe_wait;
-    (MARGIN * least_timeout(config)).max(peer_reset).max(losses).min(LONGEST_TIMEOUT)
-}
-
-/// The ring's waits, before a timeout stretches any.
-fn shortest_timing(config: &Config) -> Timing {
-    let Link { cable, input_slots, output_slots, .. } = config.link;
-    let slots = input_slots.0.max(output_slots.0);
-    Timing::new(config.topology.longest_ring(), cable.0, slots, 0)
+    (MARGIN * least_timeout(config, timing)).max(peer_reset).max(losses).min(LONGEST_TIMEOUT)
 }
 
 /// In cycles.
-fn least_timeout(config: &Config) -> u64 {
-    let ring = shortest_timing(config).least_timeout;
-    ring + TARGET_HOST_TRIPS * config.host.latency.cycles(config.clock).min(*HOST_LATENCY.end())
+fn least_timeout(config: &Config, timing: Timing) -> u64 {
+    let latency = config.host.latency.cycles(config.clock).min(*HOST_LATENCY.end());
+    timing.least_timeout + TARGET_HOST_TRIPS * latency
 }
 
 fn check_tlb(tlb: &Tlb, document: &Document) -> Result<(), Diagnostic> {

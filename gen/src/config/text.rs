@@ -9,17 +9,17 @@ impl fmt::Display for Config {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Link { cable, input_slots, output_slots, phy, go_bits } = &self.link;
         let Window { imports, import_size, exports, export_size } = &self.window;
-        let (timeout, latency) = (self.timeout(), self.host.latency);
+        let latency = self.host.latency;
         let mut line = |text: String, comment: &str| match comment {
             "" => writeln!(formatter, "{text}"),
             _ => writeln!(formatter, "{text:23} # {comment}"),
         };
-        // Unquoted, YAML would take this one name for no value.
-        let quote = if self.name.0.eq_ignore_ascii_case("null") { "\"" } else { "" };
-        line(format!("name: {quote}{}{quote}", self.name), "prefix of every module and C symbol")?;
+        line(format!("name: {}", self.name.yaml()), "prefix of every module and C symbol")?;
         line(format!("clock: {}", self.clock), "turns times into cycles, rounding up")?;
-        line("topology:".into(), "")?;
-        line(format!("  {}", self.topology), "node ids run from 0")?;
+        line("topology:".into(), "node ids run from 0")?;
+        for (text, comment) in self.topology.lines() {
+            line(format!("  {text}"), comment)?;
+        }
         line("link:".into(), "")?;
         line(format!("  cable: {}", cable.0), "cycles of flight")?;
         line(format!("  input_slots: {}", input_slots.0), "packets in each input queue")?;
@@ -27,7 +27,9 @@ impl fmt::Display for Config {
         line(format!("  phy: {phy:?}").to_lowercase(), "a 64-bit word a cycle, on clk")?;
         line(format!("  go_bits: {go_bits}"), "fair shares; false only for experiments")?;
         line("transport:".into(), "")?;
-        line(format!("  timeout: {timeout}"), "then an unanswered request fails")?;
+        if let Some(timeout) = self.transport.timeout {
+            line(format!("  timeout: {timeout}"), "then an unanswered request fails")?;
+        }
         line("host:".into(), "")?;
         line(format!("  bus: {:?}", self.host.bus).to_lowercase(), "")?;
         line(format!("  latency: {latency}"), "simulated, one way, from the port to memory")?;

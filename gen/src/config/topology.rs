@@ -1,52 +1,49 @@
-//! Which nodes share which rings.
+//! The keys that say which nodes share which rings.
 
 use std::{collections::BTreeMap, fmt};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use scivia_routes::{Flaw, Ring, Topology};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Name, unbuilt};
+use super::{Name, flaws};
 use crate::{
     units::Count,
     yaml::{Diagnostic, Document},
 };
 
-const MAX_NODES: usize = 4096;
-const AXES: [&str; 3] = ["x", "y", "z"];
+type Nodes = Count<2, { Topology::MOST_NODES }>;
+type Axes = Vec<Count<1, { Topology::MOST_NODES }>>;
+type Ids = Vec<Count<0, { Topology::MOST_NODES - 1 }>>;
 
-type Nodes = Count<2, MAX_NODES>;
-type Axes = Vec<Count<1, MAX_NODES>>;
-type NamedRings = BTreeMap<Name, Vec<Count<0, { MAX_NODES - 1 }>>>;
-
-/// One ring of the cluster.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Ring {
-    pub name: String,
-    /// Node ids, in the order of flow.
-    pub members: Vec<usize>,
-}
-
-/// How the nodes are cabled: exactly one of these keys.
+/// How the nodes are cabled: exactly one of `ring`, `torus` and `rings`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
-pub(crate) struct Topology {
+#[schemars(extend(
+    "minProperties" = 1,
+    "oneOf" = [{"required": ["ring"]}, {"required": ["torus"]}, {"required": ["rings"]}],
+    "dependencies" = {"switches": ["rings"]},
+))]
+pub(crate) struct Cabling {
     /// This many nodes on one ring, `x0`, in the order of their ids.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Nodes")]
     ring: Option<Nodes>,
-    /// The lengths of the x, y and z axes. Only one may be longer than 1.
+    /// The lengths of the x, y and z axes.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Axes", length(min = 1, max = 3))]
     torus: Option<Axes>,
-    /// One ring by name, with its node ids in the order of flow.
+    /// Rings by name, each with its node ids in the order of flow. A node on several forwards.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "NamedRings", extend("minProperties" = 1, "maxProperties" = 1))]
+    #[schemars(with = "BTreeMap<Name, Ids>", extend("minProperties" = 1))]
     rings: Option<NamedRings>,
+    /// The nodes of `rings` that have no host. They may be on eight rings, and others on three.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Ids")]
+    switches: Option<Ids>,
 }
 
-impl Topology {
+impl Cabling {
     /// Whether setting the key `new` leaves the key `old` in place.
     pub(super) fn allows_together(new: &str, old: &str) -> bool {
         match new {
@@ -56,102 +53,102 @@ impl Topology {
         }
     }
 
-    pub(super) fn check(&self, document: &Document) -> Result<(), Diagnostic> {
+    pub(super) fn check(&self, document: &Document) -> Result<Topology, Diagnostic> {
         let kinds = ["topology.ring", "topology.torus", "topology.rings"];
         let mut given = kinds.into_iter().filter(|kind| document.has(kind));
-        match (given.next(), given.next(), &self.torus, &self.rings) {
-            (None, ..) => Err(document.error("topology", "it is empty", "add `ring: 4` under it")),
-            (Some(first), Some(second), ..) => Err(document.conflict(
+        match (given.next(), given.next()) {
+            (None, _) if self.switches.is_some() => {
+                Err(document.error("topology", "there is no ring", "add `rings` under it"))
+            }
+            (None, _) => Err(document.error("topology", "it is empty", "add `ring: 4` under it")),
+            (Some(first), Some(second)) => Err(document.conflict(
                 [second, first],
                 "a cluster has only one kind of topology",
                 "remove one of the two",
             )),
-            (.., Some(axes), _) => check_torus(axes, document),
-            (.., Some(rings)) => check_rings(rings, document),
-            _ => Ok(()),
+            (Some(kind), _) if self.switches.is_some() && self.rings.is_none() => {
+                let fix = "remove `switches`, or list the rings under `rings`";
+                Err(document.conflict(
+                    ["topology.switches", kind],
+                    "switches need named rings",
+                    fix,
+                ))
+            }
+            (Some(kind), _) => {
+                self.build().map_err(|flaw| flaws::explain(&flaw, kind, &self.named(), document))
+            }
         }
     }
 
-    pub fn rings(&self) -> Vec<Ring> {
-        let line = |axis, length| Ring { name: format!("{axis}0"), members: (0..length).collect() };
-        let plain = self.ring.iter().map(|nodes| line("x", nodes.0));
-        let axes = AXES.into_iter().zip(self.torus.iter().flatten());
-        let torus = axes.filter(|(_, length)| length.0 > 1).map(|(axis, n)| line(axis, n.0));
-        let named = self.rings.iter().flatten().map(|(name, members)| Ring {
-            name: name.to_string(),
-            members: members.iter().map(|id| id.0).collect(),
-        });
-        plain.chain(torus).chain(named).collect()
+    fn build(&self) -> Result<Topology, Flaw> {
+        match (self.ring, &self.torus) {
+            (Some(Count(nodes)), _) => Topology::torus(&[nodes]),
+            (_, Some(axes)) => Topology::torus(&numbers(axes)),
+            _ => Topology::named(self.named(), &numbers(self.switches.as_deref().unwrap_or(&[]))),
+        }
     }
 
-    pub fn nodes(&self) -> usize {
-        self.rings().iter().flat_map(|ring| &ring.members).max().map_or(0, |highest| highest + 1)
+    fn named(&self) -> Vec<Ring> {
+        let rings = self.rings.iter().flat_map(|rings| &rings.0);
+        rings.map(|(name, members)| Ring::new(&name.0, numbers(members))).collect()
     }
 
-    pub fn longest_ring(&self) -> usize {
-        self.rings().iter().map(|ring| ring.members.len()).max().unwrap_or(0)
-    }
-}
-
-/// One line of YAML.
-impl fmt::Display for Topology {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+    /// The keys as lines of YAML, each with a comment or none.
+    pub(super) fn lines(&self) -> Vec<(String, &'static str)> {
+        let mut lines = Vec::new();
+        if let Some(Count(nodes)) = self.ring {
+            lines.push((
+                format!("ring: {nodes}"),
+                "or torus: [3, 3], or rings: {a: [0, 1, 2], ...}",
+            ));
+        }
         if let Some(axes) = &self.torus {
-            write!(formatter, "torus: {:?}", Vec::from_iter(axes.iter().map(|length| length.0)))
-        } else if self.rings.is_some() {
-            let ring = |ring: &Ring| format!("{:?}: {:?}", ring.name, ring.members);
-            let rings: Vec<_> = self.rings().iter().map(ring).collect();
-            write!(formatter, "rings: {{{}}}", rings.join(", "))
-        } else {
-            write!(formatter, "ring: {}", self.nodes())
+            lines.push((format!("torus: {:?}", numbers(axes)), "a node's id is x + X*y + X*Y*z"));
         }
+        if self.rings.is_some() {
+            lines.push(("rings:".to_owned(), "node ids in the order of flow"));
+            let line =
+                |ring: Ring| (format!("  {}: {:?}", Name(ring.name).yaml(), ring.members), "");
+            lines.extend(self.named().into_iter().map(line));
+        }
+        if let Some(switches) = &self.switches {
+            lines.push((format!("switches: {:?}", numbers(switches)), "nodes without a host"));
+        }
+        lines
     }
 }
 
-fn check_torus(axes: &Axes, document: &Document) -> Result<(), Diagnostic> {
-    let refuse = |cause: &str, fix: &str| Err(document.error("topology.torus", cause, fix));
-    if !(1..=AXES.len()).contains(&axes.len()) {
-        return refuse("a torus has one to three axes", "give their lengths, as in `[1, 4]`");
-    }
-    let nodes: u64 = axes.iter().map(|length| length.0 as u64).product();
-    if !(2..=MAX_NODES as u64).contains(&nodes) {
-        let fix = format!("give lengths whose product is from 2 to {MAX_NODES}");
-        return refuse(&format!("its number of nodes, {nodes}, is out of range"), &fix);
-    }
-    if axes.iter().filter(|length| length.0 > 1).count() > 1 {
-        let cause = unbuilt::cause("a torus with more than one axis longer than 1");
-        return refuse(&cause, &format!("put the nodes on one ring with `ring: {nodes}`"));
-    }
-    Ok(())
+fn numbers<const LEAST: usize, const MOST: usize>(counts: &[Count<LEAST, MOST>]) -> Vec<usize> {
+    counts.iter().map(|count| count.0).collect()
 }
 
-fn check_rings(rings: &NamedRings, document: &Document) -> Result<(), Diagnostic> {
-    let example = "list every node on one ring, as in `rings: {a: [0, 2, 1]}`";
-    if rings.len() > 1 {
-        let cause = unbuilt::cause("forwarding between rings");
-        return Err(document.error("topology.rings", cause, example));
+/// A map that keeps the order of its keys, which numbers each node's links.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct NamedRings(Vec<(Name, Ids)>);
+
+impl Serialize for NamedRings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, members)| (name, members)))
     }
-    let Some((name, members)) = rings.first_key_value() else {
-        return Err(document.error("topology.rings", "there is no ring", example));
-    };
-    let path = format!("topology.rings.{name}");
-    if members.len() < 2 {
-        return Err(document.error(&path, "a ring needs at least two nodes", example));
+}
+
+impl<'de> Deserialize<'de> for NamedRings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
     }
-    let mut positions = BTreeMap::new();
-    for (position, Count(id)) in members.iter().enumerate() {
-        if let Some(first) = positions.insert(*id, position) {
-            let paths = [&*format!("{path}.{position}"), &format!("{path}.{first}")];
-            let cause = format_args!("node {id} is on the ring twice");
-            return Err(document.conflict(paths, cause, "list each node once"));
+}
+
+impl<'de> de::Visitor<'de> for NamedRings {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("rings by name")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(ring) = map.next_entry()? {
+            self.0.push(ring);
         }
-    }
-    match (0..members.len()).find(|id| !positions.contains_key(id)) {
-        None => Ok(()),
-        Some(absent) => Err(document.error(
-            &path,
-            format_args!("node {absent} is on no ring"),
-            format_args!("number the nodes from 0 to {}", members.len() - 1),
-        )),
+        Ok(self)
     }
 }

@@ -4,8 +4,7 @@
 use crate::yaml::{Diagnostic, Document};
 
 /// The path of a key, and its feature.
-const KEYS: [(&str, &str); 5] = [
-    ("topology.switches", "a switch"),
+const KEYS: [(&str, &str); 4] = [
     ("host.export", "exporting memory from an `axi4` node"),
     ("host.address_bits", "the address width of an `axi4` node"),
     ("host.windows", "the window map of an `axi4` node"),
@@ -13,7 +12,7 @@ const KEYS: [(&str, &str); 5] = [
 ];
 const PHYS: [&str; 4] = ["elastic", "ddr16", "narrow", "stream"];
 
-pub(super) fn cause(feature: &str) -> String {
+fn cause(feature: &str) -> String {
     format!("{feature} is not supported yet")
 }
 

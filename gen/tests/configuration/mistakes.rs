@@ -134,9 +134,6 @@ fn a_topology_that_is_no_cluster_is_refused() {
 #[test]
 fn a_feature_that_does_not_exist_is_refused_by_name() {
     for (text, name) in [
-        ("topology: {torus: [2, 2]}".into(), "topology.torus"),
-        ("topology: {rings: {a: [0, 1], b: [1, 2]}}".into(), "topology.rings"),
-        ("topology: {rings: {a: [0, 1, 2]}, switches: [2]}".into(), "topology.switches"),
         (on_ring("link: {phy: elastic}"), "`elastic`"),
         (on_ring("link: {phy: DDR16}"), "`ddr16`"),
         (on_ring("link: {phy: narrow}"), "`narrow`"),
