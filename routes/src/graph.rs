@@ -41,6 +41,11 @@ impl<'a> Graph<'a> {
         *self.spread(root).last().expect("a ring reaches itself")
     }
 
+    /// The ring of a part from which the farthest is nearest.
+    pub fn centre(&self, part: &[usize]) -> usize {
+        part.iter().copied().min_by_key(|&ring| self.farthest(ring).1).expect("a part has a ring")
+    }
+
     /// The rings of each connected part, in order.
     pub fn parts(&self) -> Vec<Vec<usize>> {
         let mut waiting = self.alive.clone();

@@ -86,7 +86,7 @@ impl Topology {
         // Up to the most central ring and down again, with two more for a way round a failure. No
         // route takes a ring twice, so a few rings get room for any route.
         const FEW: usize = 8;
-        let radius = (0..rings).map(|ring| graph.farthest(ring).1).min().unwrap_or(0);
+        let radius = graph.farthest(graph.centre(&Vec::from_iter(0..rings))).1;
         rings.min(FEW.max(2 * radius + 3))
     }
 
