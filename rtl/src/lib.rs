@@ -3,9 +3,11 @@
 // `#[hdl]` has no match guards, which is what this lint asks for.
 #![allow(clippy::collapsible_match)]
 
+mod bridge;
 mod bus;
 mod cluster;
 mod export;
+mod fabric;
 mod harness;
 mod link;
 mod node;
@@ -21,6 +23,8 @@ mod window;
 
 #[doc(hidden)]
 pub use harness::{HARNESS_BITS, harness};
+#[doc(hidden)]
+pub use node::Catalogue;
 pub use params::Params;
 pub use scivia_hdl::{Error, Module, Port};
 pub use tops::verilog;

@@ -2,20 +2,36 @@
 
 use std::{panic, thread};
 
+use scivia_hdl::prelude::Block;
+
 use crate::cluster::Cluster;
-use crate::node::Node;
+use crate::node::{Catalogue, FabricNode, RingNode, Switch};
 use crate::{Error, Module, Params};
 
 /// Blocks are built by value, and unoptimised code keeps several copies of each on the stack.
 const STACK_BYTES: usize = 64 << 20;
 
-/// Every module of a design, leaves first, named `<prefix>_<block>`. `ring` holds every node's id,
-/// in the order of flow.
-pub fn verilog(prefix: &str, params: &Params, ring: &[usize]) -> Result<Vec<Module>, Error> {
-    let emit = || scivia_hdl::emit(prefix, &[&Node::new(params), &Cluster::new(params, ring)]);
+/// Every module of a design, leaves first, named `<prefix>_<block>`.
+pub fn verilog(prefix: &str, params: &Params) -> Result<Vec<Module>, Error> {
+    let emit = || scivia_hdl::emit(prefix, &Vec::from_iter(tops(params).iter().map(Box::as_ref)));
     thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         let worker = builder.spawn_scoped(scope, emit).expect("a thread can be started");
         worker.join().unwrap_or_else(|reason| panic::resume_unwind(reason))
     })
+}
+
+fn tops(params: &Params) -> Vec<Box<dyn Block>> {
+    let mut tops: Vec<Box<dyn Block>> = Vec::new();
+    for (name, kind) in Catalogue::new(&params.topology).modules() {
+        if kind.is_switch {
+            tops.push(Box::new(Switch::new(params, &name, kind.links)));
+        } else if params.topology.rings().len() == 1 {
+            tops.push(Box::new(RingNode::new(params)));
+        } else {
+            tops.push(Box::new(FabricNode::new(params, &name, kind.links)));
+        }
+    }
+    tops.push(Box::new(Cluster::new(params)));
+    tops
 }

@@ -74,7 +74,7 @@ impl Driver {
     /// Waits until the node's ring works. With a limit of zero it looks once.
     pub fn wait_for_link(&self, device: &mut impl Device, limit: Duration) -> Result<(), Error> {
         node::wait(device, "the link to come up", limit, |device| {
-            Ok(links::UP.is_set(node::read(device, reg::LINKS)?).then_some(()))
+            Ok((links::UP.get(node::read(device, reg::LINKS)?) != 0).then_some(()))
         })
     }
 

@@ -42,8 +42,7 @@ registers! {
     }
     /// The state of the links.
     LINKS, links: 0x018, ReadOnly {
-        /// The whole ring works, and the silence that follows a reset is over.
-        UP: 0,
+        /// A bit for each link: its whole ring works, and the silence that follows a reset is over.
+        UP: 7..=0,
     }
-
 }

@@ -18,7 +18,7 @@ pub(super) struct BuildRegisters {
     pub access: Signal<In, RegisterAccess>,
     pub reply: Signal<Out, RegisterReply>,
     pub node_id: Signal<In, Bits<16>>,
-    pub up: Signal<In, bool>,
+    pub up: Signal<In, Bits<8>>,
     value: DataReg<Bits<32>>,
     _nodes: u64,
     _contexts: u64,
@@ -40,7 +40,7 @@ impl BuildRegisters {
     }
 }
 
-/// Tells a driver what it has found, and whether the ring works.
+/// Tells a driver what it has found, and which rings work.
 #[hdl]
 impl Logic for BuildRegisters {
     fn update(&mut self) {

@@ -1,0 +1,238 @@
+//! All of a node but its links: from PCI Express to SCI packets.
+//!
+//! ```text
+//!             ┌─ via ──── lane 0 ─────┐
+//!             ├─ window ─ lanes 1, 2 ─┤
+//! PCIe ─ pci ─┼─ export ─ lanes 1, 2 ─┼─ transport ─ packets
+//!             ├─ notify ─ lane 3 ─────┘
+//!             └─ tlb
+//! ```
+
+mod build_registers;
+mod counter_registers;
+mod register_bus;
+mod store_fan;
+
+use scivia_hdl::prelude::*;
+use scivia_spec::transport::lane;
+use scivia_spec::via::COUNTERS;
+
+use self::build_registers::BuildRegisters;
+use self::counter_registers::CounterRegisters;
+use self::register_bus::RegisterBus;
+use self::store_fan::StoreFan;
+use crate::Params;
+use crate::bus::{RegisterAccess, RegisterReply};
+use crate::export::Export;
+use crate::link::{Beat, HasteClient};
+use crate::notify::Notify;
+use crate::pci::Pci;
+use crate::pci::ports::{ReadClient, TlpSink, TlpSource, WriteClient};
+use crate::prim::Counters;
+use crate::tlb::{ResidentClient, Tlb};
+use crate::transport::{RequesterClient, ResponderClient, Transport};
+use crate::via::Via;
+use crate::window::Window;
+
+const VIA: usize = lane::VIA as usize;
+const STORES: usize = lane::STORES as usize;
+const LOADS: usize = lane::LOADS as usize;
+const DATAGRAMS: usize = lane::DATAGRAMS as usize;
+
+#[derive(LogicBlock)]
+pub(crate) struct Bridge {
+    pub clock: Signal<In, Domain>,
+    /// Steady from reset on.
+    pub node_id: Signal<In, Bits<16>>,
+    pub s_axis_pcie: TlpSink,
+    pub m_axis_pcie: TlpSource,
+    pub request_out: Source<Beat>,
+    pub response_out: Source<Beat>,
+    pub request_in: Sink<Beat>,
+    pub response_in: Sink<Beat>,
+    pub haste: HasteClient,
+    /// A bit for each link whose ring works.
+    pub links_up: Signal<In, Bits<8>>,
+    /// Requests wait while this is low, up to the timeout.
+    pub may_send: Signal<In, bool>,
+    /// The register bus goes on to the fabric.
+    pub access: Signal<Out, RegisterAccess>,
+    pub reply: Signal<In, RegisterReply>,
+    /// Reads the first group of counters, which are the links'.
+    pub counter_select: Signal<Out, Bits<4>>,
+    pub link_counter: Signal<In, Bits<32>>,
+    /// The bridge's part of a node's `occupied`.
+    pub occupied: Signal<Out, Bits<64>>,
+    pci: Pci,
+    stores: StoreFan,
+    bus: RegisterBus,
+    build_registers: BuildRegisters,
+    counter_registers: CounterRegisters,
+    tlb: Tlb,
+    via: Via,
+    window: Window,
+    export: Export,
+    notify: Notify,
+    counters: Counters,
+    window_counters: Counters,
+    transport: Transport,
+}
+
+impl Bridge {
+    pub fn new(params: &Params) -> Self {
+        Self {
+            clock: Signal::default(),
+            node_id: Signal::default(),
+            s_axis_pcie: TlpSink::default(),
+            m_axis_pcie: TlpSource::default(),
+            request_out: Source::default(),
+            response_out: Source::default(),
+            request_in: Sink::default(),
+            response_in: Sink::default(),
+            haste: HasteClient::default(),
+            links_up: Signal::default(),
+            may_send: Signal::default(),
+            access: Signal::default(),
+            reply: Signal::default(),
+            counter_select: Signal::default(),
+            link_counter: Signal::default(),
+            occupied: Signal::default(),
+            pci: Pci::new(params),
+            stores: StoreFan::default(),
+            bus: RegisterBus::new(8),
+            build_registers: BuildRegisters::new(params),
+            counter_registers: CounterRegisters::default(),
+            tlb: Tlb::new(params),
+            via: Via::new(params),
+            window: Window::new(params),
+            export: Export::new(params),
+            notify: Notify::new(params),
+            counters: Counters::new(COUNTERS.len()),
+            window_counters: Counters::default(),
+            transport: Transport::new(params),
+        }
+    }
+}
+
+/// Carries VIA messages, loads, stores and locks between its host and other nodes.
+#[hdl]
+impl Logic for Bridge {
+    fn update(&mut self) {
+        clock!(self, clock, pci, bus, build_registers, counter_registers);
+        clock!(self, clock, tlb, via, window, export, notify);
+        clock!(self, clock, counters, window_counters, transport);
+        TlpSink::link(&mut self.s_axis_pcie, &mut self.pci.s_axis_pcie);
+        TlpSource::link(&mut self.m_axis_pcie, &mut self.pci.m_axis_pcie);
+
+        connect!(self.pci.mmio_write => self.stores.stores);
+        connect!(self.stores.copies[0] => self.bus.stores);
+        connect!(self.stores.copies[1] => self.via.stores);
+        connect!(self.stores.copies[2] => self.notify.stores);
+        connect!(self.stores.copies[3] => self.window.stores);
+        connect!(self.pci.window_load => self.window.loads);
+        connect!(self.window.answers => self.pci.window_data);
+        self.pci.interrupt.next = self.notify.interrupt.val();
+
+        connect!(self.pci.mmio_read => self.bus.reads);
+        connect!(self.bus.values => self.pci.mmio_data);
+        let access = self.bus.access.val();
+        self.access.next = access;
+        self.build_registers.access.next = access;
+        self.counter_registers.access.next = access;
+        self.tlb.register_access.next = access;
+        self.window.register_access.next = access;
+        self.export.register_access.next = access;
+        self.notify.register_access.next = access;
+        self.via.register_access.next = access;
+        self.bus.replies[0].next = self.build_registers.reply.val();
+        self.bus.replies[1].next = self.counter_registers.reply.val();
+        self.bus.replies[2].next = self.tlb.register_reply.val();
+        self.bus.replies[3].next = self.via.register_reply.val();
+        self.bus.replies[4].next = self.window.register_reply.val();
+        self.bus.replies[5].next = self.export.register_reply.val();
+        self.bus.replies[6].next = self.notify.register_reply.val();
+        self.bus.replies[7].next = self.reply.val();
+        self.build_registers.node_id.next = self.node_id.val();
+        self.build_registers.up.next =
+            if self.transport.awake.val() { self.links_up.val() } else { 0.into() };
+
+        let counter_select = self.counter_registers.select.val();
+        self.window_counters.select.next = counter_select;
+        self.window_counters.events.next =
+            concat::<16>((self.export.counted.val(), self.window.counted.val()));
+        self.counter_select.next = counter_select;
+        self.transport.counter_select.next = counter_select;
+        self.tlb.counter_select.next = counter_select;
+        self.counters.select.next = counter_select;
+        self.counters.events.next = self.via.counted.val().resize::<16>();
+        self.counter_registers.groups[0].next = self.link_counter.val();
+        self.counter_registers.groups[1].next = self.transport.counter.val();
+        self.counter_registers.groups[2].next = self.tlb.counter.val();
+        self.counter_registers.groups[3].next = self.counters.value.val();
+        self.counter_registers.groups[4].next = self.window_counters.value.val();
+        self.occupied.next = concat::<64>((
+            self.notify.occupied.val(),
+            self.export.occupied.val(),
+            self.window.occupied.val(),
+            self.via.target_occupied.val(),
+            self.via.occupied.val(),
+            self.tlb.occupied.val(),
+            self.pci.occupied.val(),
+            self.transport.occupied.val(),
+        ));
+
+        ReadClient::join(&mut self.tlb.host_send_data, &mut self.pci.send_data);
+        ReadClient::join(&mut self.tlb.host_descriptors, &mut self.pci.descriptors);
+        ReadClient::join(&mut self.tlb.host_page_walker, &mut self.pci.page_walker);
+        WriteClient::join(&mut self.tlb.host_writes, &mut self.pci.writes);
+
+        connect!(self.via.descriptor_reads => self.tlb.descriptors.request);
+        connect!(self.tlb.descriptors.data => self.via.descriptor_words);
+        connect!(self.via.data_reads => self.tlb.send_data.request);
+        connect!(self.tlb.send_data.data => self.via.data_words);
+        connect!(self.via.status_writes => self.tlb.status.request);
+        connect!(self.tlb.status.checked => self.via.status_checked);
+        connect!(self.via.status_words => self.tlb.status.data);
+        self.via.status_written.next = self.tlb.status.written.val();
+        connect!(self.via.incoming_writes => self.tlb.incoming_data.request);
+        connect!(self.tlb.incoming_data.checked => self.via.incoming_checked);
+        connect!(self.via.incoming_words => self.tlb.incoming_data.data);
+        self.via.incoming_written.next = self.tlb.incoming_data.written.val();
+
+        connect!(self.notify.writes => self.tlb.queue_entries.request);
+        connect!(self.tlb.queue_entries.checked => self.notify.checked);
+        connect!(self.notify.words => self.tlb.queue_entries.data);
+        self.notify.written.next = self.tlb.queue_entries.written.val();
+        ResidentClient::join(&mut self.export.resident, &mut self.tlb.resident);
+        WriteClient::join(&mut self.export.lock_writes, &mut self.tlb.exported[0]);
+        WriteClient::join(&mut self.export.store_writes, &mut self.tlb.exported[1]);
+        ReadClient::join(&mut self.export.host_reads, &mut self.pci.export_data);
+
+        RequesterClient::join(&mut self.via.requester, &mut self.transport.requesters[VIA]);
+        ResponderClient::join(&mut self.via.responder, &mut self.transport.responders[VIA]);
+        connect!(self.via.completed => self.notify.completed);
+        connect!(self.via.broke => self.notify.broke);
+
+        RequesterClient::join(&mut self.window.store_lane, &mut self.transport.requesters[STORES]);
+        RequesterClient::join(&mut self.window.load_lane, &mut self.transport.requesters[LOADS]);
+        ResponderClient::join(&mut self.export.stores, &mut self.transport.responders[STORES]);
+        ResponderClient::join(&mut self.export.loads, &mut self.transport.responders[LOADS]);
+        RequesterClient::join(
+            &mut self.notify.requester,
+            &mut self.transport.requesters[DATAGRAMS],
+        );
+        ResponderClient::join(
+            &mut self.notify.responder,
+            &mut self.transport.responders[DATAGRAMS],
+        );
+        self.notify.awake.next = self.transport.awake.val();
+
+        self.transport.node_id.next = self.node_id.val();
+        self.transport.up.next = self.may_send.val();
+        connect!(self.transport.request_out => self.request_out);
+        connect!(self.transport.response_out => self.response_out);
+        connect!(self.request_in => self.transport.request_in);
+        connect!(self.response_in => self.transport.response_in);
+        HasteClient::link(&mut self.haste, &mut self.transport.haste);
+    }
+}

@@ -1,0 +1,134 @@
+//! Every node of a design, cabled together, for a user's own simulator.
+
+mod by_id;
+mod cable;
+mod host_ports;
+mod stand_ins;
+
+use std::collections::HashMap;
+
+use scivia_hdl::prelude::*;
+use scivia_routes::Topology;
+
+use self::by_id::ById;
+use self::cable::{Cable, Wires};
+use self::host_ports::HostPorts;
+use self::stand_ins::{NodePorts, SwitchPorts};
+use crate::Params;
+use crate::node::Catalogue;
+use crate::pci::ports::{TlpSink, TlpSource};
+
+#[derive(LogicBlock)]
+pub(crate) struct Cluster {
+    clock: Signal<In, Domain>,
+    /// The short name makes the ports `n0_..`, `n1_..`.
+    n: ById<HostPorts>,
+    node: ById<NodePorts>,
+    switch: ById<SwitchPorts>,
+    /// In the order of the links that they leave: by node, then by link.
+    cable: Vec<Cable>,
+    hosts: Vec<Constant<Bits<16>>>,
+    switches: Vec<Constant<Bits<16>>>,
+    host_sockets: Vec<Constant<Socket>>,
+    switch_sockets: Vec<Constant<Socket>>,
+}
+
+record! {
+    /// One link of one node, and its two cables.
+    struct Socket { id: Bits<16>, link: Bits<3>, leaving: Bits<16>, arriving: Bits<16> }
+}
+
+impl Cluster {
+    pub fn new(params: &Params) -> Self {
+        let topology = &params.topology;
+        let catalogue = Catalogue::new(topology);
+        let links = |id| topology.links(id).len();
+        let (switches, hosts): (Vec<_>, Vec<_>) =
+            (0..topology.nodes()).partition(|&id| topology.is_switch(id));
+        let sockets = sockets(topology);
+        let cable = sockets.iter().map(|_| Cable::new(params.cable)).collect();
+        let (switch_sockets, host_sockets): (Vec<_>, Vec<_>) =
+            sockets.into_iter().partition(|socket| topology.is_switch(socket.id.index()));
+        let constants = |ids: &[usize]| ids.iter().map(|&id| Constant::new(id.to_bits())).collect();
+        Self {
+            clock: Signal::default(),
+            n: ById::new(&hosts, |id| HostPorts::new(links(id))),
+            node: ById::new(&hosts, |id| NodePorts::new(catalogue.module_of(id), links(id))),
+            switch: ById::new(&switches, |id| SwitchPorts::new(catalogue.module_of(id), links(id))),
+            cable,
+            hosts: constants(&hosts),
+            switches: constants(&switches),
+            host_sockets: host_sockets.into_iter().map(Constant::new).collect(),
+            switch_sockets: switch_sockets.into_iter().map(Constant::new).collect(),
+        }
+    }
+}
+
+fn sockets(topology: &Topology) -> Vec<Socket> {
+    let links_of = |id| topology.links(id).iter().enumerate().map(move |(link, &ring)| (id, link, ring));
+    let ends: Vec<_> = (0..topology.nodes()).flat_map(links_of).collect();
+    let leaving: HashMap<_, _> =
+        ends.iter().enumerate().map(|(cable, &(id, _, ring))| ((id, ring), cable)).collect();
+    let mut arriving = HashMap::new();
+    for (ring, members) in topology.rings().iter().map(|ring| &ring.members).enumerate() {
+        for (&from, &to) in members.iter().zip(members.iter().cycle().skip(1)) {
+            arriving.insert((to, ring), leaving[&(from, ring)]);
+        }
+    }
+    let socket = |&(id, link, ring): &(usize, usize, usize)| Socket {
+        id: id.to_bits(),
+        link: link.to_bits(),
+        leaving: leaving[&(id, ring)].to_bits(),
+        arriving: arriving[&(id, ring)].to_bits(),
+    };
+    ends.iter().map(socket).collect()
+}
+
+/// Every node of the design, each with its id, and a cable from each to the next on its rings.
+///
+/// The ports that start with `n0_` are those of node 0 that face its host, and so on. A switch has
+/// none.
+#[hdl]
+impl Logic for Cluster {
+    fn update(&mut self) {
+        for i in 0..self.cable.len() {
+            self.cable[i].clock.next = self.clock.val();
+        }
+        for i in 0..self.hosts.len() {
+            let id = self.hosts[i].val();
+            self.node[id.index()].clock.next = self.clock.val();
+            self.node[id.index()].node_id.next = id;
+            TlpSink::link(&mut self.n[id.index()].s_axis_pcie, &mut self.node[id.index()].s_axis_pcie);
+            TlpSource::link(&mut self.n[id.index()].m_axis_pcie, &mut self.node[id.index()].m_axis_pcie);
+        }
+        for i in 0..self.host_sockets.len() {
+            let at = self.host_sockets[i].val();
+            let id = at.id.index();
+            let link = at.link.index();
+            self.cable[at.leaving.index()].near.next = Wires {
+                data: self.node[id].link[link].tx_data.val(),
+                flag: self.node[id].link[link].tx_flag.val(),
+            };
+            self.node[id].link[link].rx_data.next = self.cable[at.arriving.index()].far.val().data;
+            self.node[id].link[link].rx_flag.next = self.cable[at.arriving.index()].far.val().flag;
+            self.n[id].link[link].up.next = self.node[id].link[link].up.val();
+        }
+
+        for i in 0..self.switches.len() {
+            let id = self.switches[i].val();
+            self.switch[id.index()].clock.next = self.clock.val();
+            self.switch[id.index()].node_id.next = id;
+        }
+        for i in 0..self.switch_sockets.len() {
+            let at = self.switch_sockets[i].val();
+            let id = at.id.index();
+            let link = at.link.index();
+            self.cable[at.leaving.index()].near.next = Wires {
+                data: self.switch[id].link[link].tx_data.val(),
+                flag: self.switch[id].link[link].tx_flag.val(),
+            };
+            self.switch[id].link[link].rx_data.next = self.cable[at.arriving.index()].far.val().data;
+            self.switch[id].link[link].rx_flag.next = self.cable[at.arriving.index()].far.val().flag;
+        }
+    }
+}
