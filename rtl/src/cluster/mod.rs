@@ -29,8 +29,8 @@ pub(crate) struct Cluster {
     cable: Vec<Cable>,
     hosts: Vec<Constant<Bits<16>>>,
     switches: Vec<Constant<Bits<16>>>,
-    host_sockets: Vec<Constant<Socket>>,
-    switch_sockets: Vec<Constant<Socket>>,
+    on_node: Vec<Constant<Socket>>,
+    on_switch: Vec<Constant<Socket>>,
 }
 
 record! {
@@ -47,7 +47,7 @@ impl Cluster {
             (0..topology.nodes()).partition(|&id| topology.is_switch(id));
         let sockets = sockets(topology);
         let cable = sockets.iter().map(|_| Cable::new(params.cable)).collect();
-        let (switch_sockets, host_sockets): (Vec<_>, Vec<_>) =
+        let (on_switch, on_node): (Vec<_>, Vec<_>) =
             sockets.into_iter().partition(|socket| topology.is_switch(socket.id.index()));
         let constants = |ids: &[usize]| ids.iter().map(|&id| Constant::new(id.to_bits())).collect();
         Self {
@@ -58,8 +58,8 @@ impl Cluster {
             cable,
             hosts: constants(&hosts),
             switches: constants(&switches),
-            host_sockets: host_sockets.into_iter().map(Constant::new).collect(),
-            switch_sockets: switch_sockets.into_iter().map(Constant::new).collect(),
+            on_node: on_node.into_iter().map(Constant::new).collect(),
+            on_switch: on_switch.into_iter().map(Constant::new).collect(),
         }
     }
 }
@@ -95,40 +95,37 @@ impl Logic for Cluster {
             self.cable[i].clock.next = self.clock.val();
         }
         for i in 0..self.hosts.len() {
-            let id = self.hosts[i].val();
-            self.node[id.index()].clock.next = self.clock.val();
-            self.node[id.index()].node_id.next = id;
-            TlpSink::link(&mut self.n[id.index()].s_axis_pcie, &mut self.node[id.index()].s_axis_pcie);
-            TlpSource::link(&mut self.n[id.index()].m_axis_pcie, &mut self.node[id.index()].m_axis_pcie);
+            self.node[self.hosts[i].val().index()].clock.next = self.clock.val();
+            self.node[self.hosts[i].val().index()].node_id.next = self.hosts[i].val();
+            TlpSink::link(&mut self.n[self.hosts[i].val().index()].s_axis_pcie, &mut self.node[self.hosts[i].val().index()].s_axis_pcie);
+            TlpSource::link(&mut self.n[self.hosts[i].val().index()].m_axis_pcie, &mut self.node[self.hosts[i].val().index()].m_axis_pcie);
         }
-        for i in 0..self.host_sockets.len() {
-            let at = self.host_sockets[i].val();
-            let id = at.id.index();
-            let link = at.link.index();
-            self.cable[at.leaving.index()].near.next = Wires {
-                data: self.node[id].link[link].tx_data.val(),
-                flag: self.node[id].link[link].tx_flag.val(),
-            };
-            self.node[id].link[link].rx_data.next = self.cable[at.arriving.index()].far.val().data;
-            self.node[id].link[link].rx_flag.next = self.cable[at.arriving.index()].far.val().flag;
-            self.n[id].link[link].up.next = self.node[id].link[link].up.val();
+        for i in 0..self.switches.len() {
+            self.switch[self.switches[i].val().index()].clock.next = self.clock.val();
+            self.switch[self.switches[i].val().index()].node_id.next = self.switches[i].val();
         }
 
-        for i in 0..self.switches.len() {
-            let id = self.switches[i].val();
-            self.switch[id.index()].clock.next = self.clock.val();
-            self.switch[id.index()].node_id.next = id;
-        }
-        for i in 0..self.switch_sockets.len() {
-            let at = self.switch_sockets[i].val();
-            let id = at.id.index();
-            let link = at.link.index();
-            self.cable[at.leaving.index()].near.next = Wires {
-                data: self.switch[id].link[link].tx_data.val(),
-                flag: self.switch[id].link[link].tx_flag.val(),
+        // rust-hdl cannot index the target of an assignment by a `let`.
+        for i in 0..self.on_node.len() {
+            let at = self.on_node[i].val();
+            let heard = self.cable[at.arriving.index()].far.val();
+            self.cable[self.on_node[i].val().leaving.index()].near.next = Wires {
+                data: self.node[at.id.index()].link[at.link.index()].tx_data.val(),
+                flag: self.node[at.id.index()].link[at.link.index()].tx_flag.val(),
             };
-            self.switch[id].link[link].rx_data.next = self.cable[at.arriving.index()].far.val().data;
-            self.switch[id].link[link].rx_flag.next = self.cable[at.arriving.index()].far.val().flag;
+            self.node[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()].rx_data.next = heard.data;
+            self.node[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()].rx_flag.next = heard.flag;
+            self.n[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()].up.next = self.node[at.id.index()].link[at.link.index()].up.val();
+        }
+        for i in 0..self.on_switch.len() {
+            let at = self.on_switch[i].val();
+            let heard = self.cable[at.arriving.index()].far.val();
+            self.cable[self.on_switch[i].val().leaving.index()].near.next = Wires {
+                data: self.switch[at.id.index()].link[at.link.index()].tx_data.val(),
+                flag: self.switch[at.id.index()].link[at.link.index()].tx_flag.val(),
+            };
+            self.switch[self.on_switch[i].val().id.index()].link[self.on_switch[i].val().link.index()].rx_data.next = heard.data;
+            self.switch[self.on_switch[i].val().id.index()].link[self.on_switch[i].val().link.index()].rx_flag.next = heard.flag;
         }
     }
 }
