@@ -40,9 +40,8 @@ pub(crate) struct Fabric {
     pub may_send: Signal<Out, bool>,
     pub access: Signal<In, RegisterAccess>,
     pub reply: Signal<Out, RegisterReply>,
-    pub counter_select: Signal<In, Bits<4>>,
-    /// The links' counter, within 24 cycles of being selected.
-    pub link_counter: Signal<Out, Bits<32>>,
+    pub usable: Signal<Out, Bits<8>>,
+    pub steward_arrived: Signal<Out, bool>,
     /// The links' `occupied`, ORed.
     pub links_occupied: Signal<Out, Bits<8>>,
     pub occupied: Signal<Out, Bits<56>>,

@@ -62,8 +62,8 @@ impl Logic for FabricNode {
         self.bridge.may_send.next = self.fabric.may_send.val();
         self.fabric.access.next = self.bridge.access.val();
         self.bridge.reply.next = self.fabric.reply.val();
-        self.fabric.counter_select.next = self.bridge.counter_select.val();
-        self.bridge.link_counter.next = self.fabric.link_counter.val();
+        // The fabric answers for its links' counters itself.
+        self.bridge.link_counter.next = 0.into();
         self.occupied.next = concat::<128>((
             self.fabric.occupied.val(),
             self.bridge.occupied.val(),

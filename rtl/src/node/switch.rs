@@ -58,6 +58,5 @@ impl Logic for Switch {
         self.fabric.haste.steady_response.next = false;
         self.fabric.haste.eager.next = false;
         self.fabric.access.next = RegisterAccess::default();
-        self.fabric.counter_select.next = 0.into();
     }
 }

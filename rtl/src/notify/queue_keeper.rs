@@ -75,8 +75,8 @@ pub(super) struct QueueKeeper {
 impl QueueKeeper {
     pub fn new(params: &Params) -> Self {
         Self {
-            bindings: Ram::new(2 * params.contexts),
-            queues: Ram::new(params.contexts),
+            bindings: Ram::new(2 * params.contexts).sparing_blocks(params.is_short_of_block_ram()),
+            queues: Ram::new(params.contexts).sparing_blocks(params.is_short_of_block_ram()),
             _last_work_queue: 2 * params.contexts as u64 - 1,
             ..Self::default()
         }

@@ -64,11 +64,13 @@ pub struct Memory {
     /// Holds the array's name, and its width.
     pub array: NetId,
     pub depth: usize,
+    /// Synthesis is told to use LUTs, and not left to choose.
+    pub in_luts: bool,
     pub clock: Expr,
     pub write_enable: Expr,
     pub write_address: Expr,
     pub write_data: Expr,
-    /// None for a LUT RAM.
+    /// None if it reads in the same cycle.
     pub read_enable: Option<Expr>,
     pub read_address: Expr,
     pub word: NetId,

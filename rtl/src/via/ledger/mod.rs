@@ -74,8 +74,8 @@ impl Ledger {
         let queues = 2 * params.contexts;
         Self {
             accounts: Ram::new(queues),
-            fetch_list: TwoLists::new(queues, params.contexts),
-            send_list: TwoLists::new(queues, queues),
+            fetch_list: TwoLists::new(params, queues, params.contexts),
+            send_list: TwoLists::new(params, queues, queues),
             // A send queue's Statuses and its alarm, and one job of a receive queue.
             retire_list: JobList::new((SLOTS + 1) * params.contexts),
             _last_queue: queues as u64 - 1,

@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::job_list::JobList;
+use crate::Params;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct TwoLists<T: Pack> {
@@ -18,10 +19,10 @@ pub(super) struct TwoLists<T: Pack> {
 }
 
 impl<T: Pack> TwoLists<T> {
-    pub fn new(main_depth: usize, side_depth: usize) -> Self {
+    pub fn new(params: &Params, main_depth: usize, side_depth: usize) -> Self {
         Self {
             main_list: JobList::new(main_depth),
-            side_list: BlockFifo::new(side_depth),
+            side_list: BlockFifo::new(side_depth).sparing_blocks(params.is_short_of_block_ram()),
             ..Self::default()
         }
     }

@@ -40,7 +40,7 @@ pub(super) struct SendTables {
 impl SendTables {
     pub fn new(params: &Params) -> Self {
         Self {
-            contexts: Ram::new(params.contexts),
+            contexts: Ram::new(params.contexts).sparing_blocks(params.is_short_of_block_ram()),
             orders: Ram::new(SLOTS * params.contexts),
             segments: Ram::new(SLOTS * params.contexts),
             places: Ram::new(2 * params.contexts),
