@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
+use scivia_rtl::Catalogue;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -43,13 +44,14 @@ impl Manifest {
     /// One that lists no Verilog yet.
     pub(super) fn new(design: &Design) -> Self {
         let name = design.name();
-        let node = |id| ManifestNode { id, module: format!("{name}_node"), links: Vec::new() };
-        let mut nodes: Vec<_> = (0..design.nodes()).map(node).collect();
-        for ring in design.rings() {
-            for &member in &ring.members {
-                nodes[member].links.push(ring.name.clone());
-            }
-        }
+        let topology = design.topology();
+        let catalogue = Catalogue::new(topology);
+        let ring_name = |&ring: &usize| design.rings()[ring].name.clone();
+        let node = |id| ManifestNode {
+            id,
+            module: format!("{name}_{}", catalogue.module_of(id)),
+            links: topology.links(id).iter().map(ring_name).collect(),
+        };
         Self {
             name: name.to_owned(),
             generator: concat!("scivia ", env!("CARGO_PKG_VERSION")).to_owned(),
@@ -57,7 +59,7 @@ impl Manifest {
             file_list: format!("{name}.f"),
             header: format!("{name}.h"),
             cluster: format!("{name}_cluster"),
-            nodes,
+            nodes: (0..design.nodes()).map(node).collect(),
             rings: design.rings().iter().map(|r| (r.name.clone(), r.members.clone())).collect(),
             files: Vec::new(),
             config: json!(design),

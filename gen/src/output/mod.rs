@@ -24,8 +24,7 @@ impl Files {
     pub(crate) fn generate(design: &Design) -> Result<Self, Error> {
         let mut manifest = Manifest::new(design);
         let mut texts = BTreeMap::new();
-        let [ring] = design.rings() else { unreachable!("several rings are refused") };
-        for module in scivia_rtl::verilog(design.name(), &design.params(), &ring.members)? {
+        for module in scivia_rtl::verilog(design.name(), &design.params())? {
             let path = format!("rtl/{}.v", module.name);
             manifest.verilog.push(path.clone());
             texts.insert(path, module.text);
