@@ -74,6 +74,11 @@ impl Params {
         self.window_layout().bar_bytes()
     }
 
+    /// Further links need the block RAMs that small tables would take.
+    pub(crate) fn is_short_of_block_ram(&self) -> bool {
+        !self.topology.is_plain_ring()
+    }
+
     fn deepest_queue(&self) -> usize {
         self.input_slots.max(self.output_slots)
     }

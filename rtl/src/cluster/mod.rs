@@ -65,7 +65,8 @@ impl Cluster {
 }
 
 fn sockets(topology: &Topology) -> Vec<Socket> {
-    let links_of = |id| topology.links(id).iter().enumerate().map(move |(link, &ring)| (id, link, ring));
+    let links_of =
+        |id| topology.links(id).iter().enumerate().map(move |(link, &ring)| (id, link, ring));
     let ends: Vec<_> = (0..topology.nodes()).flat_map(links_of).collect();
     let leaving: HashMap<_, _> =
         ends.iter().enumerate().map(|(cable, &(id, _, ring))| ((id, ring), cable)).collect();
@@ -97,8 +98,14 @@ impl Logic for Cluster {
         for i in 0..self.hosts.len() {
             self.node[self.hosts[i].val().index()].clock.next = self.clock.val();
             self.node[self.hosts[i].val().index()].node_id.next = self.hosts[i].val();
-            TlpSink::link(&mut self.n[self.hosts[i].val().index()].s_axis_pcie, &mut self.node[self.hosts[i].val().index()].s_axis_pcie);
-            TlpSource::link(&mut self.n[self.hosts[i].val().index()].m_axis_pcie, &mut self.node[self.hosts[i].val().index()].m_axis_pcie);
+            TlpSink::link(
+                &mut self.n[self.hosts[i].val().index()].s_axis_pcie,
+                &mut self.node[self.hosts[i].val().index()].s_axis_pcie,
+            );
+            TlpSource::link(
+                &mut self.n[self.hosts[i].val().index()].m_axis_pcie,
+                &mut self.node[self.hosts[i].val().index()].m_axis_pcie,
+            );
         }
         for i in 0..self.switches.len() {
             self.switch[self.switches[i].val().index()].clock.next = self.clock.val();
@@ -113,9 +120,15 @@ impl Logic for Cluster {
                 data: self.node[at.id.index()].link[at.link.index()].tx_data.val(),
                 flag: self.node[at.id.index()].link[at.link.index()].tx_flag.val(),
             };
-            self.node[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()].rx_data.next = heard.data;
-            self.node[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()].rx_flag.next = heard.flag;
-            self.n[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()].up.next = self.node[at.id.index()].link[at.link.index()].up.val();
+            self.node[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()]
+                .rx_data
+                .next = heard.data;
+            self.node[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()]
+                .rx_flag
+                .next = heard.flag;
+            self.n[self.on_node[i].val().id.index()].link[self.on_node[i].val().link.index()]
+                .up
+                .next = self.node[at.id.index()].link[at.link.index()].up.val();
         }
         for i in 0..self.on_switch.len() {
             let at = self.on_switch[i].val();
@@ -124,8 +137,14 @@ impl Logic for Cluster {
                 data: self.switch[at.id.index()].link[at.link.index()].tx_data.val(),
                 flag: self.switch[at.id.index()].link[at.link.index()].tx_flag.val(),
             };
-            self.switch[self.on_switch[i].val().id.index()].link[self.on_switch[i].val().link.index()].rx_data.next = heard.data;
-            self.switch[self.on_switch[i].val().id.index()].link[self.on_switch[i].val().link.index()].rx_flag.next = heard.flag;
+            self.switch[self.on_switch[i].val().id.index()].link
+                [self.on_switch[i].val().link.index()]
+            .rx_data
+            .next = heard.data;
+            self.switch[self.on_switch[i].val().id.index()].link
+                [self.on_switch[i].val().link.index()]
+            .rx_flag
+            .next = heard.flag;
         }
     }
 }

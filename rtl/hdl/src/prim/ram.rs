@@ -120,7 +120,8 @@ impl<T: Pack, const A: usize> Words<T, A> {
     }
 
     fn declare(&self, registered_read: bool) -> Verilog {
-        Declaration::Memory { depth: self.depth, registered_read, in_luts: self.in_luts }.announce();
+        Declaration::Memory { depth: self.depth, registered_read, in_luts: self.in_luts }
+            .announce();
         Verilog::Empty
     }
 }

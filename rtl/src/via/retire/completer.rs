@@ -52,7 +52,8 @@ impl Completer {
     pub fn new(params: &Params) -> Self {
         Self {
             directory: Directory::new(params),
-            operations: Ram::new(SLOTS * params.contexts).sparing_blocks(params.is_short_of_block_ram()),
+            operations: Ram::new(SLOTS * params.contexts)
+                .sparing_blocks(params.is_short_of_block_ram()),
             ..Self::default()
         }
     }

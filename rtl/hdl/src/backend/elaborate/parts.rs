@@ -82,7 +82,13 @@ impl Elaborator<'_> {
         Ok(())
     }
 
-    fn declare_memory(&mut self, part: &Scope, depth: usize, registered: bool, in_luts: bool) -> Refusal<()> {
+    fn declare_memory(
+        &mut self,
+        part: &Scope,
+        depth: usize,
+        registered: bool,
+        in_luts: bool,
+    ) -> Refusal<()> {
         let kind = type_of(part, "read_data")?;
         let (name, width) = (flat(&part.field), kind.width());
         let role = if registered { Role::Stored } else { Role::FromPart };
