@@ -16,6 +16,7 @@ pub mod page_table;
 pub mod pci;
 pub mod registers;
 pub mod routing;
+pub mod steward;
 pub mod tlp;
 pub mod transport;
 pub mod via;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{command, echo, header, phase, request};
-use crate::crc;
+use crate::{crc, steward};
 
 /// A request or a response.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,7 +91,12 @@ impl fmt::Display for Packet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { source, target, control, offset, .. } = self;
         let name = command::name(self.command);
-        write!(f, "{name} {source}->{target} control={control:04x} offset={offset:012x}")?;
+        write!(f, "{name} {source}->{target}")?;
+        if command::is_steward(self.command) {
+            steward::list(f, self)?;
+        } else {
+            write!(f, " control={control:04x} offset={offset:012x}")?;
+        }
         f.write_str(if self.extended.is_some() { " extended" } else { "" })?;
         f.write_str(["", " DOTRY", " RETRY_A", " RETRY_B"][self.phase as usize & 3])?;
         f.write_str(if self.old { " old" } else { "" })

@@ -20,6 +20,13 @@ pub const MESSAGE256: u64 = 0x43;
 pub const PROBE: u64 = 0x44;
 /// Opens a flow, and asks for its next sequence number.
 pub const OPEN: u64 = 0x48;
+/// Codes from here up travel in the response queues.
+pub const FIRST_RESPONSE: u64 = 0x78;
+/// Tells a neighbour's [steward](crate::steward) of a link, or confirms what it has told.
+pub const NEIGHBOUR: u64 = 0x78;
+/// One hop of an [errand](crate::steward::Errand).
+pub const ERRAND64: u64 = 0x7A;
+pub const ERRAND256: u64 = 0x7B;
 pub const RESPONSE00: u64 = 0x7C;
 pub const RESPONSE16: u64 = 0x7D;
 pub const RESPONSE64: u64 = 0x7E;
@@ -33,15 +40,20 @@ pub const EXTENDED_BYTES: usize = 16;
 
 /// Whether the packet travels in the response queues.
 pub const fn is_response(command: u64) -> bool {
-    command >= RESPONSE00
+    command >= FIRST_RESPONSE
+}
+
+/// Whether the packet is for its target's steward, and goes by no table.
+pub const fn is_steward(command: u64) -> bool {
+    matches!(command, FIRST_RESPONSE..RESPONSE00)
 }
 
 /// Bytes of data in a packet, or `None` if the code is unassigned.
 pub const fn data_bytes(command: u64) -> Option<usize> {
     match command {
-        READSB..WRITESB | PROBE | OPEN => Some(0),
+        READSB..WRITESB | PROBE | OPEN | NEIGHBOUR => Some(0),
         WRITESB..NREAD => Some(16),
-        NREAD..=NWRITE256 | MESSAGE00..=MESSAGE256 | RESPONSE00..=RESPONSE256 => {
+        NREAD..=NWRITE256 | MESSAGE00..=MESSAGE256 | ERRAND64..=RESPONSE256 => {
             Some(DATA_SIZES[command as usize & 3])
         }
         _ => None,
@@ -67,6 +79,9 @@ pub const fn name(command: u64) -> &'static str {
         MESSAGE00..=MESSAGE256 => ["message00", "message16", "message64", "message256"][size],
         PROBE => "probe",
         OPEN => "open",
+        NEIGHBOUR => "neighbour",
+        ERRAND64 => "errand64",
+        ERRAND256 => "errand256",
         RESPONSE00..=RESPONSE256 => ["response00", "response16", "response64", "response256"][size],
         _ => "unassigned",
     }

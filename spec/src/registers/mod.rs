@@ -48,10 +48,11 @@ mod exports;
 mod imports;
 mod notify;
 mod routing;
+mod steward;
 mod table;
 mod vis;
 
-pub use {build::*, exports::*, imports::*, notify::*, routing::*, table::*, vis::*};
+pub use {build::*, exports::*, imports::*, notify::*, routing::*, steward::*, table::*, vis::*};
 
 /// Every register but the counters, in order of offset.
 pub fn all() -> impl Iterator<Item = &'static Register> {
@@ -63,6 +64,7 @@ pub fn all() -> impl Iterator<Item = &'static Register> {
         imports::GROUP,
         exports::GROUP,
         routing::GROUP,
+        steward::GROUP,
     ]
     .into_iter()
     .flatten()

@@ -4,6 +4,7 @@ mod export;
 mod memory;
 mod notify;
 mod pci;
+mod steward;
 mod via;
 mod window;
 
@@ -38,6 +39,7 @@ pub(super) fn topics(design: &Design) -> Vec<Topic> {
         notify::topics(),
         window::topics(),
         export::topics(),
+        steward::topics(),
     ];
     std::iter::once(this_design(design)).chain(topics.into_iter().flatten()).collect()
 }

@@ -2,7 +2,7 @@
 
 use scivia_hdl::prelude::*;
 use scivia_spec::crc::STOMP;
-use scivia_spec::packet::command::RESPONSE00;
+use scivia_spec::packet::command::FIRST_RESPONSE;
 use scivia_spec::packet::{FIRST_RESERVED_ID, MAX_WORDS, flags};
 
 use crate::link::crc::Crc;
@@ -82,7 +82,7 @@ impl Logic for Framer {
             last,
             echo,
             ends: last | echo,
-            response: (header.command & RESPONSE00) == RESPONSE00,
+            response: (header.command & FIRST_RESPONSE) == FIRST_RESPONSE,
             reserved: (header.target & FIRST_RESERVED_ID) == FIRST_RESERVED_ID,
             short: !self.length.last_index.val().get_bits::<4>(2).any(),
         };
