@@ -36,6 +36,9 @@ struct WorkloadArgs {
     /// The receiver in pingpong, stream and hotspot
     #[arg(long, value_name = "NODE", default_value_t = Workload::default().to)]
     to: usize,
+    /// A sender and its receiver in pingpong and stream; repeat it to run several at once
+    #[arg(long = "flow", value_name = "FROM:TO", value_parser = parse_flow, conflicts_with_all = ["from", "to"])]
+    flows: Vec<[usize; 2]>,
     /// Bytes in a message, such as 8 or 64KiB
     #[arg(long, value_name = "BYTES", default_value_t = Workload::default().size as u64, value_parser = parse_count)]
     size: u64,
@@ -71,9 +74,15 @@ pub fn run(args: Args) -> Result<Report, Failure> {
 
 impl WorkloadArgs {
     fn into_workload(self) -> Workload {
-        let Self { pattern, op, from, to, size, count, rate } = self;
+        let Self { pattern, op, from, to, flows, size, count, rate } = self;
         let mut workload = Workload::new(pattern, op, size.try_into().unwrap_or(usize::MAX), count);
-        (workload.from, workload.to, workload.rate) = (from, to, rate);
+        (workload.from, workload.to, workload.flows, workload.rate) = (from, to, flows, rate);
         workload
     }
+}
+
+fn parse_flow(text: &str) -> Result<[usize; 2], &'static str> {
+    let id = |text: &str| text.trim().parse().ok();
+    let nodes = text.split_once(':').and_then(|(from, to)| Some([id(from)?, id(to)?]));
+    nodes.ok_or("a flow is two node ids; write 0:7")
 }

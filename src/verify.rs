@@ -30,7 +30,7 @@ pub struct Args {
     /// Run only the properties whose names hold this text; may be repeated
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,
-    /// List the properties and run none
+    /// List the properties that apply to this configuration, and run none
     #[arg(long)]
     list: bool,
     /// How long a failure may shrink
@@ -47,7 +47,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Report, Failure> {
     refuse_shared_files([("CONFIG", Some(&args.config.path)), ("--wave", args.wave.as_ref())])?;
     let design = args.config.load()?;
-    let properties = select(&args.only)?;
+    let properties = select(&design, &args.only)?;
     if args.list {
         let names: Vec<_> = properties.iter().map(Property::name).collect();
         let entries: Vec<_> = names.iter().map(|name| json!({ "name": name })).collect();
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<Report, Failure> {
     suite.shrink_time = Duration::from_secs(args.shrink_time);
     let outcomes = if let Some(replay) = &args.replay {
         let _spinner = spinner("replaying");
-        vec![suite.replay(&properties, replay, args.wave.as_deref())?]
+        vec![suite.replay(&built_in(), replay, args.wave.as_deref())?]
     } else {
         let total = properties.iter().map(|property| u64::from(suite.cases_of(property))).sum();
         let bar = progress_bar("verifying", total);
@@ -75,11 +75,16 @@ pub fn run(args: Args) -> Result<Report, Failure> {
     Ok(Report::verdict(ok, &fields, args.text(&design, &outcomes, suite.seed)))
 }
 
-fn select(patterns: &[String]) -> Result<Vec<Property>, Failure> {
+/// The properties that apply to the design, and whose names hold any of the patterns.
+fn select(design: &Design, patterns: &[String]) -> Result<Vec<Property>, Failure> {
     let mut properties = built_in();
     let matches = |property: &Property, pattern: &String| property.name().contains(pattern);
     if let Some(idle) = patterns.iter().find(|text| !properties.iter().any(|p| matches(p, text))) {
         return Err(Error::NoProperty(idle.clone()).into());
+    }
+    properties.retain(|property| property.applies_to(design));
+    if let Some(idle) = patterns.iter().find(|text| !properties.iter().any(|p| matches(p, text))) {
+        return Err(Error::DoesNotApply(idle.clone()).into());
     }
     properties.retain(|p| patterns.is_empty() || patterns.iter().any(|text| matches(p, text)));
     Ok(properties)

@@ -15,7 +15,10 @@ mod verilator;
 mod workload;
 
 pub use bench::{Bench, PortName, Receiver, Sender};
-pub use cluster::*;
+pub use cluster::{
+    Buffer, Cable, Cluster, DmaWrite, Endpoint, Event, Exported, Floating, NodeDevice, OpenAtomic,
+    OpenBarrier, OpenLoad, Reroute, Setup, Window,
+};
 pub use error::Error;
 pub use script::Script;
 pub use traffic::{Counters, Latency, Messages, Op, Progress, Report};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scivia_gen::{Design, parse_count};
-use scivia_sim::{Cluster, Error, Event, Floating, ModelError, Setup};
+use scivia_sim::{Cluster, Error, Event, Floating, ModelError, Reroute, Setup};
 
 use super::{ConfigArgs, Failure, RtlArgs, refuse_shared_files, spinner};
 
@@ -25,6 +25,9 @@ pub struct ClusterArgs {
     /// List the decoded packets
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// What routes round a dead ring: the hardware's local rules, the network managers, or both
+    #[arg(long, value_name = "HOW", default_value_t, value_parser = choice(Reroute::ALL, Reroute::name))]
+    reroute: Reroute,
     #[command(flatten)]
     faults: FaultArgs,
 }
@@ -76,24 +79,39 @@ impl ClusterArgs {
         ])
     }
 
+    /// Refuses what `start` would, short of compiling anything.
+    pub fn check(&self, design: &Design) -> Result<(), Failure> {
+        self.faults.events(design)?;
+        if self.rtl.folder.is_some() {
+            self.rtl.load(design)?;
+        }
+        Ok(())
+    }
+
     /// The running cluster, and the faults that it is to suffer.
-    pub fn start(self, design: &Design) -> Result<(Cluster, Vec<(u64, Event)>), Failure> {
-        let Self { rtl, seed, threads, wave, trace, faults } = self;
-        let (threads, floating) = (threads.get(), faults.floating);
-        let events = faults.into_events();
-        events.iter().try_for_each(|(_, event)| event.check(design))?;
+    pub fn start(&self, design: &Design) -> Result<(Cluster, Vec<(u64, Event)>), Failure> {
+        let events = self.faults.events(design)?;
         let _spinner = spinner("building and starting the nodes");
-        let setup = Setup { seed, threads, floating, wave, trace, ..Setup::new(design) };
-        Ok((Cluster::new(design, &rtl.load(design)?, setup)?, events))
+        let setup = Setup {
+            seed: self.seed,
+            threads: self.threads.get(),
+            floating: self.faults.floating,
+            reroute: self.reroute,
+            wave: self.wave.clone(),
+            trace: self.trace.clone(),
+            ..Setup::new(design)
+        };
+        Ok((Cluster::new(design, &self.rtl.load(design)?, setup)?, events))
     }
 }
 
 impl FaultArgs {
     /// Within one cycle, faults come before repairs.
-    fn into_events(self) -> Vec<(u64, Event)> {
+    fn events(&self, design: &Design) -> Result<Vec<(u64, Event)>, Error> {
         let Self { ber, cut, kill, stall, mend, reset, resume, .. } = self;
         let ber = Vec::from_iter(ber.map(|rate| (0, Event::BitErrors(rate))));
-        [ber, cut, kill, stall, mend, reset, resume].concat()
+        let events = [&ber, cut, kill, stall, mend, reset, resume].into_iter().flatten();
+        events.map(|timed| timed.1.check(design).map(|()| timed.clone())).collect()
     }
 }
 

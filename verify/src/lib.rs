@@ -3,6 +3,8 @@
 //! A property is a proptest strategy and a check. [`properties!`] declares some, [`Suite`] runs
 //! them, and [`built_in`] lists those that `scivia verify` runs.
 
+pub mod designs;
+
 mod framework;
 mod hosts;
 mod properties;
@@ -21,5 +23,6 @@ pub mod prelude {
     pub use scivia_gen::Design;
     pub use scivia_sim::{Bench, Receiver, Sender};
 
+    pub use crate::designs::{any_node, any_pair, has_fabric, has_switch, is_plain_ring, is_torus};
     pub use crate::{Property, Rig, Verdict, any_host, assert_holds, properties};
 }

@@ -51,8 +51,9 @@ impl Bench {
 
     /// A bench that records every signal in the FST file at `path`.
     pub fn recording(rtl: &Rtl, module: &str, seed: u64, path: &Path) -> Result<Self, ModelError> {
-        let wave = Wave::create(&rtl.build(module, Build::Waves)?, path)?;
-        let bench = Self::around(wave.instance("bench", seed), seed);
+        let model = rtl.build(module, Build::Waves)?;
+        let wave = Wave::create(&model, path)?;
+        let bench = Self::around(wave.instance(&model, "bench", seed), seed);
         Ok(Self { wave: Some(wave), ..bench })
     }
 

@@ -1,59 +1,13 @@
-//! One node's Verilog, plugged into its host.
+//! One node's Verilog, plugged into its host unless it is a switch.
 
 use scivia_spec::packet::Word;
 use scivia_spec::tlp::Beat;
 
+use super::ports::{Ports, Stream};
 use super::process::Process;
 use crate::bench::RESET_CYCLES;
 use crate::pcie::{Host, Pins};
-use crate::{Instance, Model, ModelError, Port};
-
-/// The ports of a node, looked up once.
-#[derive(Clone, Copy)]
-pub(super) struct Ports {
-    reset: Port,
-    node_id: Port,
-    occupied: Port,
-    link_up: Port,
-    tx: [Port; 2],
-    rx: [Port; 2],
-    from_host: Stream,
-    to_host: Stream,
-}
-
-#[derive(Clone, Copy)]
-struct Stream {
-    data: Port,
-    keep: Port,
-    last: Port,
-    valid: Port,
-    ready: Port,
-}
-
-impl Ports {
-    pub fn of(model: &Model) -> Result<Self, ModelError> {
-        let stream = |prefix: &str| -> Result<Stream, ModelError> {
-            let port = |name: &str| model.port(&format!("{prefix}_{name}"));
-            Ok(Stream {
-                data: port("tdata")?,
-                keep: port("tkeep")?,
-                last: port("tlast")?,
-                valid: port("tvalid")?,
-                ready: port("tready")?,
-            })
-        };
-        Ok(Self {
-            reset: model.port("rst")?,
-            node_id: model.port("node_id")?,
-            occupied: model.port("occupied")?,
-            link_up: model.port("link0_up")?,
-            tx: [model.port("link0_tx_data")?, model.port("link0_tx_flag")?],
-            rx: [model.port("link0_rx_data")?, model.port("link0_rx_flag")?],
-            from_host: stream("s_axis_pcie")?,
-            to_host: stream("m_axis_pcie")?,
-        })
-    }
-}
+use crate::Instance;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Power {
@@ -66,6 +20,7 @@ pub(super) struct Board {
     node: Instance,
     ports: Ports,
     power: Power,
+    /// A switch's is plugged into nothing, and never runs.
     pub host: Host,
     pub process: Process,
     pub stalled: bool,
@@ -124,8 +79,16 @@ impl Board {
         self.power == Power::Off
     }
 
-    pub fn link_up(&self) -> bool {
-        self.power == Power::On && self.node.get(self.ports.link_up) == 1
+    pub fn is_switch(&self) -> bool {
+        self.ports.pcie.is_none()
+    }
+
+    pub fn link_up(&self, link: usize) -> bool {
+        self.power == Power::On && self.node.get(self.ports.links[link].up) == 1
+    }
+
+    pub fn all_links_up(&self) -> bool {
+        (0..self.ports.links.len()).all(|link| self.link_up(link))
     }
 
     pub fn occupied(&self) -> u128 {
@@ -134,15 +97,16 @@ impl Board {
         if self.power == Power::On { bits } else { 0 }
     }
 
-    /// What the node drives on its cable in this cycle, if it has power.
-    pub fn transmitted(&self) -> Option<Word> {
-        let [data, flag] = self.ports.tx.map(|port| self.node.get(port));
+    /// What the node drives on a cable in this cycle, if it has power.
+    pub fn transmitted(&self, link: usize) -> Option<Word> {
+        let [data, flag] = self.ports.links[link].tx.map(|port| self.node.get(port));
         (!self.is_killed()).then_some(Word { data, flag: flag as u8 })
     }
 
-    pub fn receive(&mut self, word: Word) {
-        self.node.set(self.ports.rx[0], word.data);
-        self.node.set(self.ports.rx[1], word.flag.into());
+    pub fn receive(&mut self, link: usize, word: Word) {
+        let [data, flag] = self.ports.links[link].rx;
+        self.node.set(data, word.data);
+        self.node.set(flag, word.flag.into());
     }
 
     /// Applies this cycle's other inputs, and lets the outputs follow.
@@ -150,15 +114,17 @@ impl Board {
         if self.is_killed() {
             return;
         }
-        let (Ports { reset, from_host, to_host, .. }, node) = (&self.ports, &mut self.node);
-        let Pins { beat, ready } = self.host.to_node();
-        node.set(*reset, (self.power != Power::On).into());
-        node.set(to_host.ready, ready.into());
-        node.set(from_host.valid, beat.is_some().into());
-        if let Some(Beat { data, keep, last }) = beat {
-            node.set(from_host.data, data);
-            node.set(from_host.keep, keep.into());
-            node.set(from_host.last, last.into());
+        let node = &mut self.node;
+        node.set(self.ports.reset, (self.power != Power::On).into());
+        if let Some([from_host, to_host]) = &self.ports.pcie {
+            let Pins { beat, ready } = self.host.to_node();
+            node.set(to_host.ready, ready.into());
+            node.set(from_host.valid, beat.is_some().into());
+            if let Some(Beat { data, keep, last }) = beat {
+                node.set(from_host.data, data);
+                node.set(from_host.keep, keep.into());
+                node.set(from_host.last, last.into());
+            }
         }
         node.settle();
     }
@@ -166,14 +132,9 @@ impl Board {
     /// Runs one cycle of the node and its host.
     pub fn tick(&mut self) {
         self.settle();
-        let shown = if self.power == Power::On { self.host_pins() } else { Pins::default() };
-        self.writes.clear();
-        self.host.tick(shown, |physical, bytes| {
-            self.landed += 1;
-            self.writes.extend(self.lists_writes.then_some((physical, bytes.len())));
-        });
-        if let Some(violation) = self.host.violation() {
-            self.failure = Some(violation.to_string());
+        if let Some(pcie) = &self.ports.pcie {
+            let is_on = self.power == Power::On;
+            self.tick_host(if is_on { self.host_pins(pcie) } else { Pins::default() });
         }
         if !self.is_killed()
             && let Err(fault) = self.node.tick()
@@ -188,8 +149,19 @@ impl Board {
         };
     }
 
-    fn host_pins(&self) -> Pins {
-        let (Ports { from_host, to_host, .. }, node) = (&self.ports, &self.node);
+    fn tick_host(&mut self, shown: Pins) {
+        self.writes.clear();
+        self.host.tick(shown, |physical, bytes| {
+            self.landed += 1;
+            self.writes.extend(self.lists_writes.then_some((physical, bytes.len())));
+        });
+        if let Some(violation) = self.host.violation() {
+            self.failure = Some(violation.to_string());
+        }
+    }
+
+    fn host_pins(&self, [from_host, to_host]: &[Stream; 2]) -> Pins {
+        let node = &self.node;
         let beat = (node.get(to_host.valid) == 1).then(|| Beat {
             data: node.get(to_host.data),
             keep: node.get(to_host.keep) as u8,

@@ -6,6 +6,9 @@ use scivia_gen::Design;
 
 use crate::Error;
 
+/// Choices that an error lists.
+const LISTED: usize = 24;
+
 /// A fault or its repair.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -35,9 +38,8 @@ impl Event {
                 "a bit error rate of {rate} is no probability; use 0 to 1, such as 1e-5"
             )),
             Self::Cut(ring) | Self::Mend(ring) => find_ring(design, ring).map(drop),
-            Self::Kill(node) | Self::Reset(node) | Self::Stall(node) | Self::Resume(node) => {
-                check_node(design.nodes(), *node)
-            }
+            Self::Kill(node) | Self::Reset(node) => check_node(design.nodes(), *node),
+            Self::Stall(node) | Self::Resume(node) => check_host(design, *node),
         };
         checked.map_err(Error::Input)
     }
@@ -80,16 +82,34 @@ impl fmt::Display for Event {
     }
 }
 
-pub(crate) fn check_node(nodes: usize, node: usize) -> Result<(), String> {
+fn check_node(nodes: usize, node: usize) -> Result<(), String> {
     if node < nodes {
         return Ok(());
     }
     Err(format!("there is no node {node}; the nodes are 0 to {}", nodes - 1))
 }
 
-fn find_ring(design: &Design, name: &str) -> Result<usize, String> {
-    design.rings().iter().position(|ring| ring.name == name).ok_or_else(|| {
-        let names: Vec<&str> = design.rings().iter().map(|ring| ring.name.as_str()).collect();
-        format!("there is no ring `{}`; the design has {}", name.escape_debug(), names.join(", "))
+/// Refuses a node that is absent or a switch, as `cause; fix`.
+pub(crate) fn check_host(design: &Design, node: usize) -> Result<(), String> {
+    check_node(design.nodes(), node)?;
+    if !design.topology().is_switch(node) {
+        return Ok(());
+    }
+    let hosts = design.topology().hosts().map(|host| host.to_string());
+    Err(format!("node {node} is a switch, which has no host; use one of {}", some_of(hosts)))
+}
+
+pub(super) fn find_ring(design: &Design, name: &str) -> Result<usize, String> {
+    design.topology().ring_named(name).ok_or_else(|| {
+        let names = some_of(design.rings().iter().map(|ring| ring.name.clone()));
+        format!("there is no ring `{}`; the design has {names}", name.escape_debug())
     })
+}
+
+fn some_of(choices: impl Iterator<Item = String>) -> String {
+    let mut choices = Vec::from_iter(choices);
+    if choices.len() > LISTED {
+        choices.splice(LISTED - 1..choices.len() - 1, ["...".into()]);
+    }
+    choices.join(", ")
 }

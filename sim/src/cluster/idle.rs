@@ -28,7 +28,7 @@ impl Cluster {
     /// Whether a live node holds work, or has a TLP on its way.
     pub(crate) fn holds_work(&self) -> bool {
         let mut live = self.boards.iter().filter(|board| !board.is_killed());
-        live.any(|board| !board.host.is_idle() || board.occupied() != 0)
+        live.any(|board| !(board.is_switch() || board.host.is_idle()) || board.occupied() != 0)
     }
 
     /// Longer than the last echoes and acknowledgements of a transfer take.

@@ -6,6 +6,8 @@ use scivia_spec::pci::REGISTER_BAR;
 use scivia_spec::transport::Timing;
 use scivia_spec::{descriptor, registers};
 
+use super::event::find_ring;
+use super::wiring::Socket;
 use super::{Cluster, Event, Meanwhile};
 use crate::Error;
 use crate::pcie::Host;
@@ -37,14 +39,25 @@ impl DmaWrite {
 }
 
 impl Cluster {
-    /// A node's host, for its physical memory and its ways of misbehaving.
+    /// A node's host, for its physical memory and its ways of misbehaving. A switch's is plugged
+    /// into nothing.
     pub fn host(&mut self, node: usize) -> &mut Host {
         &mut self.boards[node].host
     }
 
-    /// Whether the node's `link0_up` pin is high.
+    /// Whether all of the node's `link0_up`, `link1_up` and further such pins are high.
     pub fn link_up(&self, node: usize) -> bool {
-        self.boards[node].link_up()
+        self.boards[node].all_links_up()
+    }
+
+    /// Whether every member's pin says that the named ring works.
+    ///
+    /// # Panics
+    /// If there is no such ring.
+    pub fn ring_up(&self, name: &str) -> bool {
+        let ring = find_ring(&self.design, name).unwrap_or_else(|error| panic!("{error}"));
+        let mut members = self.wires.iter().filter(|wire| wire.ring == ring).map(|wire| wire.from);
+        members.all(|Socket { node, link }| self.boards[node].link_up(link))
     }
 
     /// The node's queues that hold work, each as `block.queue`.
@@ -126,9 +139,9 @@ impl Cluster {
         if nodes.is_empty() {
             nodes.push("no queue holds work".into());
         }
-        if let Some(node) = (0..self.design.nodes()).find(|&node| !self.link_up(node)) {
-            nodes.push(format!("the link of node {node} is down"));
-        }
+        let rings = self.design.rings().iter().map(|ring| &ring.name);
+        let down = rings.filter(|name| !self.ring_up(name)).take(NODES_LISTED);
+        nodes.extend(down.map(|name| format!("ring {name} is down")));
         Error::Hang { awaited: awaited.into(), cycles: self.patience(), queues: nodes.join("; ") }
     }
 
@@ -147,7 +160,7 @@ impl Cluster {
         let mut wires = self.wires.iter();
         self.is_up(a)
             && self.is_up(b)
-            && wires.all(|wire| !wire.cable.cut && !self.boards[wire.from].is_killed())
+            && wires.all(|wire| !wire.cable.cut && !self.boards[wire.from.node].is_killed())
     }
 
     /// The events that have happened.

@@ -7,11 +7,14 @@ mod device;
 mod event;
 mod idle;
 mod inspect;
+mod ports;
 mod process;
+mod schedule;
 mod setup;
 mod trace;
 mod verbs;
 mod windows;
+mod wiring;
 
 use std::collections::VecDeque;
 use std::vec::Drain;
@@ -25,23 +28,25 @@ pub use cable::{Cable, Floating};
 pub(crate) use device::Meanwhile;
 pub use device::NodeDevice;
 pub use event::Event;
-pub(crate) use event::check_node;
+pub(crate) use event::check_host;
 pub use inspect::DmaWrite;
-pub use setup::Setup;
-pub use verbs::*;
-pub use windows::*;
+pub use setup::{Reroute, Setup};
+pub use verbs::{Buffer, Endpoint};
+pub use windows::{Exported, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
 use crate::bench::RESET_CYCLES;
 use crate::pcie::{Host, Settings};
 use crate::{Build, Error, Rtl, Wave};
-use board::{Board, Ports};
+use board::Board;
 use crew::Crew;
 use device::Agent;
+use ports::Ports;
 use trace::Trace;
+use wiring::{Wire, lay_cables};
 
 /// A running cluster.
 ///
-/// The node is compiled once, and instantiated with random state for each id. Time passes only in
+/// Each kind of node is compiled once, and instantiated with random state. Time passes only in
 /// calls that say so; a CPU's own work, such as posting, takes none.
 ///
 /// ```no_run
@@ -65,6 +70,7 @@ use trace::Trace;
 pub struct Cluster {
     design: Design,
     timing: Timing,
+    reroute: Reroute,
     boards: Crew<Board>,
     wires: Vec<Wire>,
     /// Each node's driver: opened at first use, and absent while a call is using it.
@@ -83,16 +89,8 @@ pub struct Cluster {
     trace: Option<Trace>,
 }
 
-/// A cable, and the nodes at its ends.
-struct Wire {
-    cable: Cable,
-    ring: usize,
-    from: usize,
-    to: usize,
-}
-
 impl Cluster {
-    /// Compiles the node unless it is cached, and runs until every host has enumerated its node and
+    /// Compiles the nodes unless they are cached, and runs until every host has enumerated its node and
     /// every ring can carry traffic. That is cycle 0.
     pub fn new(design: &Design, rtl: &Rtl, setup: Setup) -> Result<Self, Error> {
         if setup.threads == 0 {
@@ -101,26 +99,31 @@ impl Cluster {
         setup.host.check().map_err(Error::Input)?;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(setup.seed);
         let wires = lay_cables(design, setup.floating, &mut random);
-        let labels = (wires.iter())
-            .map(|wire| format!("{} {}>{}", design.rings()[wire.ring].name, wire.from, wire.to));
+        let labels = wires.iter().map(|Wire { ring, from, to, .. }| {
+            format!("{} {}>{}", design.rings()[*ring].name, from.node, to.node)
+        });
         let trace = setup.trace.as_deref().map(|path| Trace::create(path, labels)).transpose()?;
 
-        let model =
-            rtl.build("node", if setup.wave.is_some() { Build::Waves } else { setup.build })?;
-        let ports = Ports::of(&model)?;
-        let wave = setup.wave.as_deref().map(|path| Wave::create(&model, path)).transpose()?;
-        let boards = (0..design.nodes()).map(|id| {
+        let build = if setup.wave.is_some() { Build::Waves } else { setup.build };
+        let model = |id| rtl.build(rtl.module_of(id), build);
+        let wave = setup.wave.as_deref().map(|path| Wave::create(&model(0)?, path)).transpose()?;
+        let mut boards = Vec::new();
+        for id in 0..design.nodes() {
+            let model = model(id)?;
+            let ports = Ports::of(&model, design.topology().links(id).len(), !design.topology().is_switch(id))?;
             let node = match &wave {
-                Some(wave) => wave.instance(&format!("node{id}"), random.random()),
+                Some(wave) => wave.instance(&model, &format!("node{id}"), random.random()),
                 None => model.instance(random.random()),
             };
-            Board::new(id, node, ports, Host::new(Settings { seed: random.random(), ..setup.host }))
-        });
+            let host = Host::new(Settings { seed: random.random(), ..setup.host });
+            boards.push(Board::new(id, node, ports, host));
+        }
         let params = design.params();
         let mut cluster = Self {
             design: design.clone(),
             timing: params.transport_timing(),
-            boards: Crew::new(boards.collect(), setup.threads, Board::tick),
+            reroute: setup.reroute,
+            boards: Crew::new(boards, setup.threads, Board::tick),
             wires,
             agents: (0..design.nodes()).map(|_| None).collect(),
             connections: 0,
@@ -139,7 +142,7 @@ impl Cluster {
     }
 
     fn start_up(&mut self) -> Result<(), Error> {
-        let ready = |board: &Board| board.host.is_ready() && board.link_up();
+        let ready = |board: &Board| (board.is_switch() || board.host.is_ready()) && board.all_links_up();
         self.until("the nodes and rings to start", |cluster| cluster.boards.iter().all(ready))?;
         // A node keeps silent for a while after reset; a tick more leaves room for its pipeline.
         let awake = RESET_CYCLES as u64 + self.timing.silence + self.timing.tick;
@@ -150,6 +153,10 @@ impl Cluster {
 
     pub fn design(&self) -> &Design {
         &self.design
+    }
+
+    pub fn reroute(&self) -> Reroute {
+        self.reroute
     }
 
     /// Cycles since start-up, or since the start of the last workload or script.
@@ -167,11 +174,12 @@ impl Cluster {
         let cycle = self.cycle();
         self.apply_due_events()?;
         for (index, wire) in self.wires.iter_mut().enumerate() {
-            let sent = self.boards[wire.from].transmitted();
+            let sent = self.boards[wire.from.node].transmitted(wire.from.link);
             let word = wire.cable.carry(sent);
-            self.boards[wire.to].receive(word);
-            if let Some(trace) = self.trace.as_mut().filter(|_| sent.is_some() && !wire.cable.cut) {
-                trace.word(cycle, index, word)?;
+            self.boards[wire.to.node].receive(wire.to.link, word);
+            if let Some(sent) = sent.filter(|_| !wire.cable.cut) {
+                wire.meter.see(sent);
+                self.trace.iter_mut().try_for_each(|trace| trace.word(cycle, index, word))?;
             }
         }
         if self.wave.is_some() {
@@ -241,50 +249,6 @@ impl Cluster {
         self.writes.drain(..)
     }
 
-    /// Makes something happen now.
-    pub fn inject(&mut self, event: Event) -> Result<(), Error> {
-        event.check(&self.design)?;
-        match &event {
-            Event::BitErrors(rate) => {
-                self.wires.iter_mut().for_each(|wire| wire.cable.set_error_rate(*rate));
-            }
-            Event::Cut(name) | Event::Mend(name) => {
-                let rings = self.design.rings();
-                let first = self.wires.iter_mut().find(|wire| rings[wire.ring].name == *name);
-                first.expect("the ring exists").cable.cut = matches!(event, Event::Cut(_));
-            }
-            Event::Kill(node) => self.boards[*node].kill(),
-            Event::Reset(node) => self.boards[*node].reset(),
-            Event::Stall(node) => self.boards[*node].set_stalled(true),
-            Event::Resume(node) => self.boards[*node].set_stalled(false),
-        }
-        let cycle = self.cycle();
-        self.trace.iter_mut().try_for_each(|trace| trace.remark(cycle, format_args!("{event}")))?;
-        self.history.push(event);
-        Ok(())
-    }
-
-    /// Makes something happen when [`cycle`](Self::cycle) has reached `cycle`. Events of one cycle
-    /// keep the order of the calls.
-    pub fn schedule(&mut self, cycle: u64, event: Event) -> Result<(), Error> {
-        event.check(&self.design)?;
-        let place = self.schedule.partition_point(|(earlier, _)| *earlier <= cycle);
-        self.schedule.insert(place, (cycle, event));
-        Ok(())
-    }
-
-    pub(crate) fn apply_due_events(&mut self) -> Result<(), Error> {
-        let now = self.cycle();
-        while let Some((_, event)) = self.schedule.pop_front_if(|(cycle, _)| *cycle <= now) {
-            self.inject(event)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn cancel_events(&mut self) {
-        self.schedule.clear();
-    }
-
     /// Writes out what the trace has buffered. Dropping the cluster does too, but hides an error.
     pub fn flush_trace(&mut self) -> Result<(), Error> {
         self.trace.as_mut().map_or(Ok(()), Trace::flush)
@@ -294,16 +258,4 @@ impl Cluster {
     pub(crate) fn draw_seed(&mut self) -> u64 {
         self.random.random()
     }
-}
-
-/// Each ring's cables in the order of flow, from its first member on.
-fn lay_cables(design: &Design, floating: Floating, random: &mut impl Rng) -> Vec<Wire> {
-    let mut wires = Vec::new();
-    for (ring, members) in design.rings().iter().map(|ring| &ring.members).enumerate() {
-        for (&from, &to) in members.iter().zip(members.iter().cycle().skip(1)) {
-            let cable = Cable::new(design.cable(), floating, random.random());
-            wires.push(Wire { cable, ring, from, to });
-        }
-    }
-    wires
 }

@@ -7,6 +7,33 @@ use scivia_gen::Design;
 use super::Floating;
 use crate::{Build, pcie};
 
+named! {
+    /// What may route round a dead ring. A plain ring has neither kind.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Reroute("way of rerouting") {
+        /// The hardware's local rules, and the network managers for what those cannot repair.
+        #[default]
+        Both = "both",
+        /// The local rules alone.
+        Hardware = "hardware",
+        /// The network managers alone.
+        Manager = "manager",
+        /// Neither: the routes stay as they were at reset.
+        None = "none",
+    }
+}
+
+impl Reroute {
+    pub fn has_local_rules(self) -> bool {
+        matches!(self, Self::Both | Self::Hardware)
+    }
+
+    pub fn has_manager(self) -> bool {
+        matches!(self, Self::Both | Self::Manager)
+    }
+}
+
 /// How a cluster is simulated, beyond what its design says.
 #[derive(Clone, Debug)]
 pub struct Setup {
@@ -16,6 +43,7 @@ pub struct Setup {
     pub host: pcie::Settings,
     /// What a cut cable, or a killed node's, reads as.
     pub floating: Floating,
+    pub reroute: Reroute,
     /// Threads that share the nodes. They change no result.
     pub threads: usize,
     /// How the node is compiled, unless there is a `wave`. [`Build::Quick`] suits one short run.
@@ -27,12 +55,13 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Seed 1, one thread, and the default host with the design's latency.
+    /// Seed 1, one thread, both kinds of rerouting, and the default host with the design's latency.
     pub fn new(design: &Design) -> Self {
         Self {
             seed: 1,
             host: pcie::Settings { latency: design.host_latency(), ..pcie::Settings::default() },
             floating: Floating::default(),
+            reroute: Reroute::default(),
             threads: 1,
             build: Build::Fast,
             wave: None,

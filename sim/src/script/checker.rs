@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scivia_gen::Design;
 
 use super::format::{Contents, Operation, Step};
-use crate::cluster::check_node;
+use crate::cluster::check_host;
 use crate::traffic::{Limit, MAX_BUFFER_BYTES, MAX_MESSAGE_BYTES, Path, window_bytes};
 use crate::{Event, Op};
 
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
     }
 
     fn node(&mut self, key: &'static str, node: usize) -> Result<(), Complaint> {
-        check_node(self.design.nodes(), node).map_err(|complaint| (key, complaint))?;
+        check_host(self.design, node).map_err(|complaint| (key, complaint))?;
         self.nodes.insert(node);
         if self.nodes.len() * self.buffer > MAX_BUFFER_BYTES {
             return Err((

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use super::model::{Handle, Shim, World};
+use super::model::{Handle, World};
 use super::{Fault, Model, Port};
 
 /// Where Verilator keeps a port: in the smallest integer that holds it, or in 32-bit words.
@@ -20,6 +20,7 @@ struct Slot {
 /// Ports are plain memory. A cycle takes two evaluations, whether or not [`settle`](Self::settle)
 /// is called before [`tick`](Self::tick).
 pub struct Instance {
+    model: Model,
     world: Arc<World>,
     top: Handle,
     slots: Box<[Slot]>,
@@ -32,24 +33,24 @@ pub struct Instance {
 unsafe impl Send for Instance {}
 
 impl Instance {
-    pub(super) fn new(world: Arc<World>, name: &CStr, seed: u64) -> Self {
+    pub(super) fn new(model: &Model, world: Arc<World>, name: &CStr, seed: u64) -> Self {
         // Verilator takes 31 bits, and reads 0 as a request for a seed of its own.
         let seed = ((seed.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 33) as i32).max(1);
-        let ports = &world.model.ports;
+        let ports = &model.ports;
         let (mut top, mut addresses) = (ptr::null_mut(), vec![ptr::null_mut(); ports.len()]);
         // SAFETY: the shim writes one address for each port in the header that `ports` came from.
-        let added = world.call(|shim, world| unsafe {
-            (shim.add)(world, name.as_ptr(), seed, &mut top, addresses.as_mut_ptr())
+        let added = world.call(|world| unsafe {
+            (model.shim.add)(world, name.as_ptr(), seed, &mut top, addresses.as_mut_ptr())
         });
         let slots = (ports.iter().zip(addresses))
             .map(|(port, address)| Slot { address, width: port.width, is_input: port.is_input })
             .collect();
-        let clock = world.model.find("clk");
-        Self { world, top, slots, clock, inputs_changed: false, fault: added.err() }
+        let (clock, model) = (model.find("clk"), model.clone());
+        Self { model, world, top, slots, clock, inputs_changed: false, fault: added.err() }
     }
 
     pub fn model(&self) -> &Model {
-        &self.world.model
+        &self.model
     }
 
     /// A port's value at the last [`settle`](Self::settle) or [`tick`](Self::tick).
@@ -144,7 +145,7 @@ impl Instance {
         let clock = self.input(self.clock.expect("the model has a clock")).address;
         if self.fault.is_none() {
             // SAFETY: `top` and `clock` belong to this world.
-            let run = |shim: &Shim, world| unsafe { (shim.run)(world, self.top, clock, cycles) };
+            let run = |world| unsafe { (self.model.shim.run)(world, self.top, clock, cycles) };
             self.fault = self.world.call(run).err();
         }
         self.fault.clone().map_or(Ok(()), Err)
@@ -159,7 +160,7 @@ impl Instance {
             self.inputs_changed = false;
             // SAFETY: `top` belongs to this world.
             self.fault =
-                self.world.call(|shim, world| unsafe { (shim.eval)(world, self.top) }).err();
+                self.world.call(|world| unsafe { (self.model.shim.eval)(world, self.top) }).err();
         }
     }
 

@@ -9,7 +9,7 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use super::compile::{HEADER, LIBRARY};
 use super::ports::{self, Declaration};
-use super::{Fault, Instance, ModelError, Port};
+use super::{Build, Fault, Instance, ModelError, Port};
 
 pub(super) type Handle = *mut c_void;
 
@@ -36,10 +36,11 @@ pub struct Model {
     module: Arc<str>,
     pub(super) ports: Arc<[Declaration]>,
     pub(super) shim: Shim,
+    pub(super) build: Build,
 }
 
 impl Model {
-    pub(super) fn load(module: &str, entry: &Path) -> Result<Self, ModelError> {
+    pub(super) fn load(module: &str, build: Build, entry: &Path) -> Result<Self, ModelError> {
         let header = fs::read_to_string(entry.join(HEADER)).map_err(ModelError::at(entry))?;
         // SAFETY: the library was built from `shim.cpp`, whose signatures `Shim` repeats.
         let shim = unsafe {
@@ -56,7 +57,7 @@ impl Model {
             mem::forget(library);
             shim
         };
-        Ok(Self { module: module.into(), ports: ports::declared_in(&header).into(), shim })
+        Ok(Self { module: module.into(), ports: ports::declared_in(&header).into(), shim, build })
     }
 
     /// The module's name in the Verilog.
@@ -83,7 +84,7 @@ impl Model {
 
     /// A new instance with low inputs. `seed` decides its registers, its RAMs and the values of X.
     pub fn instance(&self, seed: u64) -> Instance {
-        Instance::new(Arc::new(World::new(self, false)), c"top", seed)
+        Instance::new(self, Arc::new(World::new(self, false)), c"top", seed)
     }
 }
 
@@ -95,8 +96,9 @@ impl fmt::Debug for Model {
 
 /// Owns the C++ side of one instance, or of all the instances in a wave file.
 pub(super) struct World {
-    pub model: Model,
-    pub handle: Handle,
+    /// That of the model which made it.
+    pub shim: Shim,
+    handle: Handle,
     /// Present if the world is shared; otherwise its one instance has it alone.
     turn: Option<Mutex<()>>,
 }
@@ -110,7 +112,7 @@ impl World {
     pub fn new(model: &Model, shared: bool) -> Self {
         // SAFETY: the call has no preconditions.
         let handle = unsafe { (model.shim.world)() };
-        Self { model: model.clone(), handle, turn: shared.then(Mutex::default) }
+        Self { shim: model.shim, handle, turn: shared.then(Mutex::default) }
     }
 
     #[inline]
@@ -120,9 +122,9 @@ impl World {
 
     /// Makes a call into the shim, with the world to itself.
     #[inline]
-    pub fn call(&self, call: impl FnOnce(&Shim, Handle) -> *const c_char) -> Result<(), Fault> {
+    pub fn call(&self, call: impl FnOnce(Handle) -> *const c_char) -> Result<(), Fault> {
         let _turn = self.enter();
-        let message = call(&self.model.shim, self.handle);
+        let message = call(self.handle);
         if message.is_null() {
             return Ok(());
         }
@@ -134,6 +136,6 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         // SAFETY: every instance holds the world, so none is left.
-        unsafe { (self.model.shim.free)(self.handle) }
+        unsafe { (self.shim.free)(self.handle) }
     }
 }

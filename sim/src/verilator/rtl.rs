@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use scivia_gen::{Design, Manifest};
+use scivia_gen::{Design, Manifest, ManifestNode};
 
 use super::compile::compile;
 use super::sources::{self, Source};
@@ -18,6 +18,8 @@ use super::{Build, Model, ModelError};
 pub struct Rtl {
     name: String,
     sources: Arc<[Source]>,
+    /// The module of each node, if a manifest has named them.
+    nodes: Arc<[String]>,
     models: Arc<Mutex<HashMap<(String, Build), Model>>>,
 }
 
@@ -25,14 +27,14 @@ impl Rtl {
     /// What `scivia gen` would write for `design`.
     pub fn generate(design: &Design) -> Result<Self, ModelError> {
         let files = design.files()?;
-        let Manifest { name, verilog, .. } = files.manifest();
+        let Manifest { name, verilog, nodes, .. } = files.manifest();
         let text = |path| files.get(path).expect("the manifest lists generated files");
-        Ok(Self::from_files(name, verilog.iter().map(|path| (path, text(path)))))
+        Ok(Self::from_files(name, verilog.iter().map(|path| (path, text(path)))).with_nodes(nodes))
     }
 
     /// The files that a `scivia gen` folder's manifest lists, as they are now.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, ModelError> {
-        let Manifest { name, verilog, .. } = Manifest::read(&folder)?;
+        let Manifest { name, verilog, nodes, .. } = Manifest::read(&folder)?;
         let mut files = Vec::new();
         for path in verilog.iter().map(|path| folder.as_ref().join(path)) {
             let bytes = fs::read(&path).map_err(ModelError::at(&path))?;
@@ -40,7 +42,15 @@ impl Rtl {
             let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
             files.push((path, text));
         }
-        Ok(Self::from_files(&name, files))
+        Ok(Self::from_files(&name, files).with_nodes(&nodes))
+    }
+
+    fn with_nodes(self, nodes: &[ManifestNode]) -> Self {
+        let prefix = self.full_name("");
+        let module = |node: &ManifestNode| {
+            node.module.strip_prefix(&prefix).unwrap_or(&node.module).to_owned()
+        };
+        Self { nodes: nodes.iter().map(module).collect(), ..self }
     }
 
     /// Like [`open`](Self::open), and refuses a folder whose hardware is not `design`'s.
@@ -60,12 +70,18 @@ impl Rtl {
             let file = path.as_ref().file_name().unwrap_or_default();
             Source::new(file.to_string_lossy().into_owned(), text.into())
         });
-        Self { name: name.to_owned(), sources: sources.collect(), models: Arc::default() }
+        let (nodes, models) = Default::default();
+        Self { name: name.to_owned(), sources: sources.collect(), nodes, models }
     }
 
     /// The prefix of every module.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The module of a node or switch, as the manifest names it. Without one it is `node`.
+    pub fn module_of(&self, node: usize) -> &str {
+        self.nodes.get(node).map_or("node", String::as_str)
     }
 
     /// The text of the file that holds `module`.
@@ -84,7 +100,7 @@ impl Rtl {
     pub fn with_source(&self, module: &str, text: String) -> Result<Self, ModelError> {
         let (index, mut sources) = (self.position(module)?, self.sources.to_vec());
         sources[index] = Source::new(sources[index].name.clone(), text);
-        Ok(Self { name: self.name.clone(), sources: sources.into(), models: Arc::default() })
+        Ok(Self { sources: sources.into(), models: Arc::default(), ..self.clone() })
     }
 
     /// `module`, built as [`Build::Quick`].
@@ -102,7 +118,7 @@ impl Rtl {
         self.position(module)?;
         let top = self.full_name(module);
         let entry = compile(&top, &sources::needed_by(&top, &self.sources), build)?;
-        let model = Model::load(&top, &entry)?;
+        let model = Model::load(&top, build, &entry)?;
         models().insert(key, model.clone());
         Ok(model)
     }

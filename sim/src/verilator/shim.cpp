@@ -13,10 +13,11 @@
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
-// Instances that share a time axis and a wave file.
+// Instances that share a time axis and a wave file. They may come from several libraries, each with
+// a Vtop of its own, so a world does not know their type.
 struct World {
     VerilatedContext context;
-    std::vector<std::unique_ptr<Vtop>> tops;
+    std::vector<std::shared_ptr<void>> tops;
     std::string fault;
 #if VM_TRACE
     VerilatedFstC wave;
@@ -74,7 +75,13 @@ EXPORT const char* scivia_add(World* world, const char* name, int seed, Vtop** m
     Verilated::threadContextp(&world->context);
     world->context.randSeed(seed);
     Vtop* top = *made = new Vtop(&world->context, name);
-    world->tops.emplace_back(top);
+    world->tops.emplace_back(top, [world](Vtop* top) {
+        Verilated::threadContextp(&world->context);
+        delete top;
+    });
+#if VM_TRACE
+    top->trace(&world->wave, 99);
+#endif
 #define PORT(member, is_input) \
     *ports++ = &top->member; \
     if (is_input) top->member = {};
@@ -101,10 +108,7 @@ EXPORT const char* scivia_run(World* world, Vtop* top, uint8_t* clock, uint64_t 
 EXPORT const char* scivia_sample(World* world, const char* path) {
     return guarded(world, [&] {
 #if VM_TRACE
-        if (!world->wave.isOpen()) {
-            for (auto& top : world->tops) top->trace(&world->wave, 99);
-            world->wave.open(path);
-        }
+        if (!world->wave.isOpen()) world->wave.open(path);
         world->wave.dump(world->context.time());
         world->context.timeInc(1);
 #else

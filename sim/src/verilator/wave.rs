@@ -8,10 +8,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::model::World;
-use super::{Fault, Instance, Model, ModelError};
+use super::{Build, Fault, Instance, Model, ModelError};
 
-/// An FST file with every signal of some instances of one model, built as
-/// [`Build::Waves`](super::Build::Waves). It is complete once it and they are dropped.
+/// An FST file with every signal of some instances of models built as
+/// [`Build::Waves`]. It is complete once it and they are dropped.
 pub struct Wave {
     world: Arc<World>,
     path: CString,
@@ -19,7 +19,12 @@ pub struct Wave {
 }
 
 impl Wave {
+    /// `model` is any of those that it will record.
+    ///
+    /// # Panics
+    /// If it is of another build.
     pub fn create(model: &Model, path: &Path) -> Result<Self, ModelError> {
+        assert!(model.build == Build::Waves, "`{}` was not built for waves", model.name());
         // Verilator does not report a file that it cannot open.
         File::create(path).map_err(ModelError::at(path))?;
         let path = CString::new(path.as_os_str().as_bytes()).expect("the system accepted the path");
@@ -29,16 +34,18 @@ impl Wave {
     /// Like [`Model::instance`]; its signals appear under `name`.
     ///
     /// # Panics
-    /// After the first sample, or if `name` holds a null character.
-    pub fn instance(&self, name: &str, seed: u64) -> Instance {
+    /// After the first sample, for a model of another build, or if `name` holds a null character.
+    pub fn instance(&self, model: &Model, name: &str, seed: u64) -> Instance {
         assert!(!self.started.get(), "instances must join a wave before its first sample");
-        Instance::new(self.world.clone(), &CString::new(name).expect("a name without nulls"), seed)
+        assert!(model.build == Build::Waves, "`{}` was not built for waves", model.name());
+        let name = CString::new(name).expect("a name without nulls");
+        Instance::new(model, self.world.clone(), &name, seed)
     }
 
     /// Records half a cycle. Call it when all instances have settled, and again when all have ticked.
     pub fn sample(&self) -> Result<(), Fault> {
         self.started.set(true);
         // SAFETY: the path outlives the call.
-        self.world.call(|shim, world| unsafe { (shim.sample)(world, self.path.as_ptr()) })
+        self.world.call(|world| unsafe { (self.world.shim.sample)(world, self.path.as_ptr()) })
     }
 }

@@ -14,7 +14,7 @@ use senders::Senders;
 impl Workload {
     /// Refuses a workload that the design cannot run. It needs no model, so it is quick.
     pub fn check(&self, design: &Design) -> Result<(), Error> {
-        self.check_for(design.nodes(), self.op.path().limit(design)).map_err(Error::Input)
+        self.check_for(design).map_err(Error::Input)
     }
 
     /// Sets the hosts up, runs the workload with each event at its cycle, and judges it.
@@ -32,7 +32,8 @@ impl Workload {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Report, Error> {
         self.check(cluster.design())?;
-        let plan = self.plan(cluster.design().nodes(), cluster.draw_seed());
+        let hosts = Vec::from_iter(cluster.design().topology().hosts());
+        let plan = self.plan(&hosts, cluster.draw_seed());
         let total = plan.values().map(|due| due.len() as u64).sum();
         let mut traffic = Traffic::new(cluster);
         let senders = Senders::new(self, plan, &mut traffic, cluster)?;

@@ -1,11 +1,12 @@
 //! What a workload is, and who sends what and when under it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use scivia_gen::Design;
 
-use crate::cluster::check_node;
+use crate::cluster::check_host;
 use crate::traffic::{Limit, MAX_MESSAGE_BYTES, Op};
 
 const MAX_MESSAGES: u64 = 10_000_000;
@@ -22,11 +23,11 @@ named! {
         PingPong = "pingpong",
         /// `from` sends to `to` as fast as it can.
         Stream = "stream",
-        /// Every node sends, each message to a random other node.
+        /// Every host sends, each message to a random other host.
         Uniform = "uniform",
-        /// Every other node sends to `to`.
+        /// Every other host sends to `to`.
         Hotspot = "hotspot",
-        /// Every node sends `count` messages to each other node.
+        /// Every host sends `count` messages to each other host.
         AllToAll = "alltoall",
     }
 }
@@ -39,6 +40,9 @@ pub struct Workload {
     pub op: Op,
     pub from: usize,
     pub to: usize,
+    /// Several senders, each with its receiver, in place of `from` and `to`. Only for `Stream` and
+    /// `PingPong`; `count` and `rate` then apply to each.
+    pub flows: Vec<[usize; 2]>,
     /// Bytes in a message.
     pub size: usize,
     /// Messages from each sender; in `AllToAll`, from each sender to each peer.
@@ -54,6 +58,7 @@ impl Default for Workload {
             op: Op::default(),
             from: 0,
             to: 1,
+            flows: Vec::new(),
             size: 8,
             count: 100,
             rate: None,
@@ -71,21 +76,10 @@ impl Workload {
     }
 
     /// Why the workload cannot run on such a cluster, as `cause; fix`.
-    pub(super) fn check_for(&self, nodes: usize, limit: Limit) -> Result<(), String> {
-        let Self { pattern, size, .. } = *self;
-        check_node(nodes, self.from)?;
-        check_node(nodes, self.to)?;
-        let one_pair = matches!(pattern, Pattern::PingPong | Pattern::Stream);
-        if one_pair && self.from == self.to {
-            return Err(format!("node {} cannot send to itself; name two nodes", self.to));
-        }
-        let (Limit { peers: most, each_needs, key }, peers) = (limit, nodes - 1);
-        if !one_pair && most < peers {
-            return Err(format!(
-                "{pattern} needs {each_needs} for each of {peers} peers, but {key} is {most}; \
-                 raise it to {peers}"
-            ));
-        }
+    pub(super) fn check_for(&self, design: &Design) -> Result<(), String> {
+        let (size, hosts) = (self.size, Vec::from_iter(design.topology().hosts()));
+        self.check_nodes(design)?;
+        self.check_peers(hosts.len(), self.op.path().limit(design))?;
         self.op.check_size(size)?;
         if size > MAX_MESSAGE_BYTES {
             return Err(format!("a size of {size} is too large; use at most {MAX_MESSAGE_BYTES}"));
@@ -93,8 +87,8 @@ impl Workload {
         if size == 0 && self.op != Op::Send {
             return Err("an empty RDMA leaves nothing to measure; use a size of 1 or more".into());
         }
-        let each = self.messages_of_a_sender(nodes);
-        let total = each.saturating_mul(self.senders(nodes).len() as u64);
+        let each = self.messages_of_a_sender(hosts.len());
+        let total = each.saturating_mul(self.senders(&hosts).len() as u64);
         if !(1..=MAX_MESSAGES).contains(&total) {
             return Err(format!(
                 "the count makes {total} messages; a run takes 1 to {MAX_MESSAGES}"
@@ -112,93 +106,100 @@ impl Workload {
         }
     }
 
+    fn check_nodes(&self, design: &Design) -> Result<(), String> {
+        let Self { pattern, from, to, .. } = *self;
+        if !self.is_in_pairs() {
+            if !self.flows.is_empty() {
+                return Err(format!("{pattern} chooses its own flows; use stream or pingpong"));
+            }
+            // A node that the pattern does not use may be a switch, but must exist.
+            let is_used = |node| pattern == Pattern::Hotspot && node == to;
+            let named = [from, to].into_iter();
+            let mut named = named.filter(|&node| is_used(node) || node >= design.nodes());
+            return named.try_for_each(|node| check_host(design, node));
+        }
+        let mut seen = BTreeSet::new();
+        for [from, to] in self.pairs() {
+            [from, to].into_iter().try_for_each(|node| check_host(design, node))?;
+            if from == to {
+                return Err(format!("node {to} cannot send to itself; name two nodes"));
+            }
+            let is_answered = pattern == Pattern::PingPong && seen.contains(&[to, from]);
+            if !seen.insert([from, to]) || is_answered {
+                return Err(format!("the flow from {from} to {to} comes twice; name it once"));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_peers(&self, hosts: usize, limit: Limit) -> Result<(), String> {
+        let mut peers_of = BTreeMap::<usize, BTreeSet<usize>>::new();
+        for (node, peer) in self.pairs().into_iter().flat_map(|[a, b]| [(a, b), (b, a)]) {
+            peers_of.entry(node).or_default().insert(peer);
+        }
+        let busiest = peers_of.values().map(BTreeSet::len).max();
+        let peers = busiest.filter(|_| self.is_in_pairs()).unwrap_or(hosts - 1);
+        let (Limit { peers: most, each_needs, key }, pattern) = (limit, self.pattern);
+        if most < peers {
+            return Err(format!(
+                "{pattern} needs {each_needs} for each of {peers} peers, but {key} is {most}; \
+                 raise it to {peers}"
+            ));
+        }
+        Ok(())
+    }
+
+    fn is_in_pairs(&self) -> bool {
+        matches!(self.pattern, Pattern::PingPong | Pattern::Stream)
+    }
+
+    fn pairs(&self) -> Vec<[usize; 2]> {
+        if self.flows.is_empty() { vec![[self.from, self.to]] } else { self.flows.clone() }
+    }
+
+    /// Whether the messages from one node to another are the answers of a `PingPong`.
+    pub(super) fn is_answer(&self, from: usize, to: usize) -> bool {
+        self.pattern == Pattern::PingPong && self.pairs().contains(&[to, from])
+    }
+
     /// Under a rate, each sender's messages are evenly spaced from a random start. An answer in
     /// `PingPong` has no time of its own.
-    pub(super) fn plan(&self, nodes: usize, seed: u64) -> Plan {
+    pub(super) fn plan(&self, hosts: &[usize], seed: u64) -> Plan {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut plan = Plan::new();
-        for from in self.senders(nodes) {
-            let answers = self.pattern == Pattern::PingPong && from == self.to;
+        let (mut plan, count) = (Plan::new(), hosts.len());
+        for (place, (from, receiver)) in self.senders(hosts).into_iter().enumerate() {
+            let answers = receiver.is_some_and(|to| self.is_answer(from, to));
             let gap = self.rate.filter(|_| !answers).map_or(0.0, |rate| self.size as f64 / rate);
             let phase: f64 = random.random();
-            for turn in 0..self.messages_of_a_sender(nodes) {
-                let to = match self.pattern {
-                    Pattern::PingPong if answers => self.from,
-                    Pattern::PingPong | Pattern::Stream | Pattern::Hotspot => self.to,
-                    Pattern::Uniform => (from + random.random_range(1..nodes)) % nodes,
-                    Pattern::AllToAll => (from + 1 + turn as usize % (nodes - 1)) % nodes,
-                };
+            for turn in 0..self.messages_of_a_sender(count) {
+                let to = receiver.unwrap_or_else(|| match self.pattern {
+                    Pattern::Uniform => hosts[(place + random.random_range(1..count)) % count],
+                    _ => hosts[(place + 1 + turn as usize % (count - 1)) % count],
+                });
                 plan.entry((from, to)).or_default().push(((phase + turn as f64) * gap) as u64);
             }
         }
         plan
     }
 
-    fn senders(&self, nodes: usize) -> Vec<usize> {
+    /// Each with its receiver, if it has only one.
+    fn senders(&self, hosts: &[usize]) -> Vec<(usize, Option<usize>)> {
+        let (pairs, hosts) = (self.pairs().into_iter(), hosts.iter().copied());
         match self.pattern {
-            Pattern::PingPong => vec![self.from, self.to],
-            Pattern::Stream => vec![self.from],
-            Pattern::Hotspot => (0..nodes).filter(|&node| node != self.to).collect(),
-            Pattern::Uniform | Pattern::AllToAll => (0..nodes).collect(),
+            Pattern::PingPong => pairs.flat_map(|[a, b]| [(a, Some(b)), (b, Some(a))]).collect(),
+            Pattern::Stream => pairs.map(|[from, to]| (from, Some(to))).collect(),
+            Pattern::Hotspot => {
+                hosts.filter(|&host| host != self.to).map(|host| (host, Some(self.to))).collect()
+            }
+            Pattern::Uniform | Pattern::AllToAll => hosts.map(|host| (host, None)).collect(),
         }
     }
 
-    fn messages_of_a_sender(&self, nodes: usize) -> u64 {
-        let peers = if self.pattern == Pattern::AllToAll { nodes as u64 - 1 } else { 1 };
+    fn messages_of_a_sender(&self, hosts: usize) -> u64 {
+        let peers = if self.pattern == Pattern::AllToAll { hosts as u64 - 1 } else { 1 };
         self.count.saturating_mul(peers)
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn counts(pattern: Pattern, count: u64) -> Vec<((usize, usize), usize)> {
-        let plan = Workload { pattern, count, ..Workload::default() }.plan(3, 1);
-        plan.into_iter().map(|(pair, due)| (pair, due.len())).collect()
-    }
-
-    #[test]
-    fn each_pattern_has_its_senders_and_receivers() {
-        assert_eq!(counts(Pattern::PingPong, 5), [((0, 1), 5), ((1, 0), 5)]);
-        assert_eq!(counts(Pattern::Stream, 5), [((0, 1), 5)]);
-        assert_eq!(counts(Pattern::Hotspot, 5), [((0, 1), 5), ((2, 1), 5)]);
-        let pairs = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)];
-        assert_eq!(counts(Pattern::AllToAll, 5), pairs.map(|pair| (pair, 5)));
-    }
-
-    #[test]
-    fn uniform_spreads_each_senders_messages_over_the_other_nodes() {
-        let counts = counts(Pattern::Uniform, 1000);
-        assert_eq!(counts.iter().map(|(_, count)| count).sum::<usize>(), 3000);
-        assert!(counts.iter().all(|((from, to), count)| from != to && (440..560).contains(count)));
-    }
-
-    #[test]
-    fn a_rate_spaces_a_senders_messages_evenly() {
-        let workload = Workload { size: 64, rate: Some(0.5), ..Workload::default() };
-        let due = &workload.plan(2, 1)[&(0, 1)];
-        assert!(due[0] < 128 && due.windows(2).all(|pair| pair[1] - pair[0] == 128), "{due:?}");
-    }
-
-    #[test]
-    fn an_impossible_workload_is_refused_with_its_cause() {
-        let plain = Workload::default;
-        for (workload, cause) in [
-            (Workload { to: 4, ..plain() }, "no node 4"),
-            (Workload { to: 0, ..plain() }, "itself"),
-            (Workload { pattern: Pattern::Uniform, ..plain() }, "via.contexts is 2"),
-            (Workload { size: usize::MAX, ..plain() }, "too large"),
-            (Workload { size: 0, op: Op::RdmaWrite, ..plain() }, "empty RDMA"),
-            (Workload { size: 16, op: Op::Atomic, ..plain() }, "use 4 or 8"),
-            (Workload { count: 0, ..plain() }, "makes 0 messages"),
-            (Workload { count: u64::MAX, ..plain() }, "a run takes 1 to"),
-            (Workload { rate: Some(f64::NAN), ..plain() }, "offers nothing"),
-            (Workload { rate: Some(1e-300), ..plain() }, "needs more than"),
-        ] {
-            let limit = Limit { peers: 2, each_needs: "a VI", key: "via.contexts" };
-            let error = workload.check_for(4, limit).unwrap_err();
-            assert!(error.contains(cause), "{error}");
-        }
-    }
-}
+mod tests;

@@ -24,8 +24,7 @@ pub(super) struct Senders {
     stride: usize,
     /// Whether latency counts from when a message is due, rather than from its doorbell.
     has_rate: bool,
-    /// In `PingPong`, the node that serves.
-    server: Option<usize>,
+    is_pingpong: bool,
     queues: Vec<Queue>,
     random: Xoshiro256PlusPlus,
     payload: Vec<u8>,
@@ -35,6 +34,7 @@ pub(super) struct Senders {
 struct Queue {
     flow: FlowId,
     due: Vec<u64>,
+    is_answer: bool,
     sources: Slots,
     destinations: Slots,
     is_finished: bool,
@@ -73,7 +73,8 @@ impl Senders {
             let sources = slots(giver, window);
             let destinations = slots(taker, if op == Op::Send { 2 * window } else { window });
             let flow = traffic.flow(from, to, op.path());
-            queues.push(Queue { flow, due, sources, destinations, is_finished: false, alarm: 0 });
+            let (is_answer, is_finished) = (workload.is_answer(from, to), false);
+            queues.push(Queue { flow, due, is_answer, sources, destinations, is_finished, alarm: 0 });
         }
         let total: usize = lengths.iter().sum();
         if total > MAX_BUFFER_BYTES {
@@ -99,7 +100,7 @@ impl Senders {
             size,
             stride,
             has_rate: workload.rate.is_some(),
-            server: (workload.pattern == Pattern::PingPong).then_some(workload.from),
+            is_pingpong: workload.pattern == Pattern::PingPong,
             queues,
             random: Xoshiro256PlusPlus::seed_from_u64(cluster.draw_seed()),
             payload: vec![0; size],
@@ -125,7 +126,7 @@ impl Senders {
         traffic: &mut Traffic,
         cluster: &mut Cluster,
     ) -> Result<u64, Error> {
-        let Queue { flow, sources, destinations, .. } = self.queues[index];
+        let Queue { flow, is_answer, sources, destinations, .. } = self.queues[index];
         let (total, now) = (self.queues[index].due.len() as u64, cluster.cycle());
         let [from, _] = traffic.nodes(flow);
         if is_gone(cluster, from) {
@@ -133,7 +134,7 @@ impl Senders {
         }
         loop {
             let (number, settled) = (traffic.posted(flow), traffic.settle(flow, now));
-            let is_last = number == total || is_gone(cluster, from) || self.is_over(traffic, flow);
+            let is_last = number == total || is_gone(cluster, from) || (is_answer && self.is_over(traffic, flow));
             self.queues[index].is_finished = is_last && settled == number;
             while self.op == Op::Send
                 && let Some(next) = traffic.next_receive(cluster, flow)
@@ -142,7 +143,7 @@ impl Senders {
                 traffic.post_receive(cluster, flow, self.place(destinations, next), self.size)?;
             }
             let has_room = number < settled + sources.count && cluster.is_up(from);
-            if is_last || !has_room || !self.has_turn(traffic, cluster, flow) {
+            if is_last || !has_room || !self.has_turn(traffic, cluster, index) {
                 return Ok(u64::MAX);
             }
             let due = self.queues[index].due[number as usize];
@@ -151,7 +152,6 @@ impl Senders {
             }
             match traffic.readiness(cluster, flow) {
                 Readiness::Ready if self.op != Op::Send || traffic.has_receive(cluster, flow) => {
-                    let is_answer = self.server.is_some_and(|server| server != from);
                     let places = [sources, destinations].map(|slots| self.place(slots, number));
                     let since = if self.has_rate && !is_answer { due } else { now };
                     let transfer = Transfer::new(self.op, places, self.size, since);
@@ -168,21 +168,23 @@ impl Senders {
     }
 
     /// In `PingPong` an answer follows each arrival, and the next serve follows the answer.
-    fn has_turn(&self, traffic: &Traffic, cluster: &Cluster, flow: FlowId) -> bool {
-        let Some(server) = self.server else { return true };
-        let ([from, to], back) = (traffic.nodes(flow), flow ^ 1);
-        if from != server {
+    fn has_turn(&self, traffic: &Traffic, cluster: &Cluster, index: usize) -> bool {
+        if !self.is_pingpong {
+            return true;
+        }
+        let Queue { flow, is_answer, .. } = self.queues[index];
+        let ([_, to], back) = (traffic.nodes(flow), flow ^ 1);
+        if is_answer {
             return traffic.posted(flow) < traffic.arrivals(back);
         }
         let is_answered = traffic.posted(back) == traffic.arrivals(flow) || is_gone(cluster, to);
         is_answered && !traffic.is_under_way(flow) && !traffic.is_under_way(back)
     }
 
-    /// Whether this is the answering side of a `PingPong` that has nothing left to answer.
+    /// Whether the answering side of a `PingPong` has nothing left to answer.
     fn is_over(&self, traffic: &Traffic, flow: FlowId) -> bool {
-        self.server == Some(traffic.nodes(flow)[1])
-            && traffic.posted(flow) == traffic.arrivals(flow ^ 1)
-            && self.unfinished().all(|unfinished| unfinished == flow)
+        traffic.posted(flow) == traffic.arrivals(flow ^ 1)
+            && self.unfinished().all(|unfinished| unfinished != flow ^ 1)
     }
 }
 

@@ -15,6 +15,8 @@ pub enum Error {
     Model(String),
     #[error("no property matches `{0}`")]
     NoProperty(String),
+    #[error("`{0}` checks something that this design does not have")]
+    DoesNotApply(String),
     #[error("cannot draw a case for `{property}`: {why}")]
     Strategy { property: String, why: String },
 }

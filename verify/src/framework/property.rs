@@ -1,5 +1,7 @@
 //! A named promise about the Verilog.
 
+use scivia_gen::Design;
+
 use super::{Error, Outcome, Search};
 
 /// What a check returns. An error fails the case, and so does a failed `assert!`.
@@ -10,6 +12,7 @@ pub type Verdict = Result<(), Box<dyn std::error::Error>>;
 pub struct Property {
     name: String,
     pub(super) cases: u32,
+    applies: fn(&Design) -> bool,
     pub(super) body: fn(Search) -> Result<Outcome, Error>,
 }
 
@@ -18,24 +21,42 @@ impl Property {
     #[doc(hidden)]
     pub fn new(path: &str, cases: u32, body: fn(Search) -> Result<Outcome, Error>) -> Self {
         let parts: Vec<_> = path.split("::").skip(1).filter(|&part| part != "properties").collect();
-        Self { name: parts.join("::"), cases, body }
+        Self { name: parts.join("::"), cases, applies: |_| true, body }
+    }
+
+    #[doc(hidden)]
+    pub fn only_if(self, applies: fn(&Design) -> bool) -> Self {
+        Self { applies, ..self }
     }
 
     /// Such as `link::keeps_order`.
     pub fn name(&self) -> &str {
         &self.name
     }
+
+    /// Whether the design has what it checks. A [`Suite`](super::Suite) leaves out those that do not apply.
+    pub fn applies_to(&self, design: &Design) -> bool {
+        (self.applies)(design)
+    }
 }
 
 /// Declares properties: `check: N cases of STRATEGY;`, where `check` is a function from a
 /// [`Rig`](crate::Rig) and a case to a [`Verdict`]. Write `check(design): ...` to let the strategy
-/// see the [`Design`](scivia_gen::Design).
+/// see the [`Design`].
 ///
 /// Defines `properties()`, which lists them, and a test for each that runs it on a ring of four.
 /// A first line `design: "YAML";` gives the tests another configuration.
+///
+/// Write `check if condition: ...` for a property that only some designs have, where `condition` is
+/// a function from a [`Design`] to a `bool`. A line `needs: condition;`, after any `design`, applies
+/// to all the properties.
 #[macro_export]
 macro_rules! properties {
-    (design: $yaml:expr; $($check:ident $(($design:ident))?: $cases:literal cases of $strategy:expr;)+) => {
+    (
+        design: $yaml:expr;
+        needs: $needs:path;
+        $($check:ident $(($design:ident))? $(if $condition:path)?: $cases:literal cases of $strategy:expr;)+
+    ) => {
         pub fn properties() -> Vec<$crate::Property> {
             vec![$($crate::Property::new(
                 concat!(module_path!(), "::", stringify!($check)),
@@ -44,7 +65,7 @@ macro_rules! properties {
                     $(let $design = search.design();)?
                     search.run($strategy, $check)
                 },
-            )),+]
+            ).only_if(|design| $needs(design) $(&& $condition(design))?)),+]
         }
 
         #[cfg(test)]
@@ -64,10 +85,10 @@ macro_rules! properties {
             $yaml.into()
         }
     };
-    ($($check:ident $(($design:ident))?: $cases:literal cases of $strategy:expr;)+) => {
-        $crate::properties! {
-            design: "topology: {ring: 4}";
-            $($check $(($design))?: $cases cases of $strategy;)+
-        }
+    (design: $yaml:expr; $($lines:tt)+) => {
+        $crate::properties! { design: $yaml; needs: $crate::designs::any_design; $($lines)+ }
+    };
+    ($($lines:tt)+) => {
+        $crate::properties! { design: "topology: {ring: 4}"; $($lines)+ }
     };
 }

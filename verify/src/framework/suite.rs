@@ -37,18 +37,19 @@ impl<'a> Suite<'a> {
         self.cases.map_or(property.cases, NonZero::get)
     }
 
-    /// Checks `properties` on all cores, and calls `passed` for each case that passes.
+    /// Checks those of `properties` that apply to the design, on all cores, and calls `passed` for each case that passes.
     pub fn run(
         &self,
         properties: &[Property],
         passed: impl Fn(&Property) + Sync,
     ) -> Result<Vec<Outcome>, Error> {
+        let properties = Vec::from_iter(properties.iter().filter(|p| p.applies_to(self.design)));
         let results: Vec<_> = properties.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             let claim = || next.fetch_add(1, Ordering::Relaxed);
             for index in std::iter::repeat_with(claim).take_while(|&index| index < results.len()) {
-                let property = &properties[index];
+                let property = properties[index];
                 let goal = Goal::Explore(self.cases_of(property), &|| passed(property));
                 if results[index].get_or_init(|| self.search(property, goal)).is_err() {
                     next.store(results.len(), Ordering::Relaxed);
@@ -75,6 +76,9 @@ impl<'a> Suite<'a> {
     ) -> Result<Outcome, Error> {
         let property = properties.iter().find(|property| property.name() == replay.property);
         let property = property.ok_or_else(|| Error::NoProperty(replay.property.clone()))?;
+        if !property.applies_to(self.design) {
+            return Err(Error::DoesNotApply(replay.property.clone()));
+        }
         self.search(property, Goal::Repeat(replay, wave))
     }
 

@@ -23,7 +23,8 @@ impl Suite<'_> {
     /// Obeys the variables `SCIVIA_SEED`, `SCIVIA_CASES` and `SCIVIA_REPLAY`; a replay writes its
     /// waves to the temporary folder.
     pub fn assert_holds(mut self, properties: &[Property]) {
-        assert!(!properties.is_empty(), "there is no property to check");
+        let applies = |property: &Property| property.applies_to(self.design);
+        assert!(properties.iter().any(applies), "there is no property to check on this design");
         self.seed = variable("SCIVIA_SEED").unwrap_or(self.seed);
         self.cases = variable("SCIVIA_CASES").or(self.cases);
         let outcomes = match variable::<Replay>("SCIVIA_REPLAY") {

@@ -4,7 +4,7 @@ use scivia_sim::pcie::Settings;
 use scivia_sim::{Cluster, Event, Floating, Setup};
 
 use super::flow::{Message, any_messages};
-use super::traffic::{Plan, Traffic, any_pair, any_plans};
+use super::traffic::{Plan, Traffic, any_plans};
 use crate::prelude::*;
 
 /// Data and flag bits in the longest packet.

@@ -4,7 +4,7 @@ use scivia_sim::Event;
 use scivia_sim::pcie::Settings;
 
 use super::flow::{Flow, Message, any_messages};
-use super::traffic::{Plan, Traffic, all_over, any_pair, any_plans};
+use super::traffic::{Plan, Traffic, all_over, any_plans};
 use crate::prelude::*;
 
 /// The longest fault that is simulated, in cycles. It outlasts the default timeout.

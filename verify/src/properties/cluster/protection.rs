@@ -5,7 +5,6 @@ use scivia_sim::pcie::Settings;
 use scivia_sim::{Buffer, Cluster, Error};
 use scivia_spec::pci::PAGE_BYTES;
 
-use super::traffic::any_pair;
 use crate::prelude::*;
 
 const PAGE: usize = PAGE_BYTES as usize;

@@ -13,12 +13,6 @@ const SHORT_TIMEOUT: u64 = 40_000;
 /// A sender and a receiver, and their messages.
 pub(super) type Plan = ([usize; 2], Vec<Message>);
 
-/// Two different nodes.
-pub(super) fn any_pair(design: &Design) -> impl Strategy<Value = [usize; 2]> + use<> {
-    let nodes = design.nodes();
-    (0..nodes, 1..nodes).prop_map(move |(from, hops)| [from, (from + hops) % nodes])
-}
-
 pub(super) fn any_plans(design: &Design) -> impl Strategy<Value = Vec<Plan>> + use<> {
     vec((any_pair(design), any_messages(1..16)), 1..5)
 }

@@ -4,7 +4,7 @@ use scivia_sim::Event;
 use scivia_sim::pcie::Settings;
 use scivia_spec::window::Fault;
 
-use super::shared::{PAGE, Shared, add, any_pair, has_room_for_two, wait};
+use super::shared::{PAGE, Shared, add, has_room_for_two, wait};
 use crate::prelude::*;
 
 /// Far more than the transport and the window can hold.

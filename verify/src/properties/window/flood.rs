@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use scivia_sim::pcie::Settings;
 use scivia_sim::{Buffer, Cluster, Endpoint, Error, OpenAtomic, OpenLoad};
 
-use super::shared::{PAGE, Shared, add, any_pair, wait};
+use super::shared::{PAGE, Shared, add, wait};
 use crate::prelude::*;
 
 const ROUNDS: usize = 48;

@@ -6,7 +6,7 @@ use scivia_spec::export::Span;
 use scivia_spec::pci::WINDOW_BAR;
 use scivia_spec::window::Fault;
 
-use super::shared::{Shared, add, any_pair, wait};
+use super::shared::{Shared, add, wait};
 use crate::prelude::*;
 
 #[track_caller]

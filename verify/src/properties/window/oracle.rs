@@ -8,7 +8,7 @@ use scivia_spec::pci::WINDOW_BAR;
 use scivia_spec::tlp::Request;
 use scivia_spec::window::Atomic;
 
-use super::shared::{PAGE, Shared, any_pair, wait};
+use super::shared::{PAGE, Shared, wait};
 use crate::prelude::*;
 
 const PAGES: usize = 2;

@@ -6,7 +6,7 @@ use scivia_spec::export::Span;
 use scivia_spec::pci::WINDOW_BAR;
 use scivia_spec::window::{Fault, control};
 
-use super::shared::{PAGE, Shared, add, any_pair, has_room_for_two, wait};
+use super::shared::{PAGE, Shared, add, has_room_for_two, wait};
 use crate::prelude::*;
 
 type Case = (Settings, [usize; 2]);

@@ -99,12 +99,6 @@ pub fn add(offset: u64, data: u64) -> Atomic {
     Atomic { lock: Lock::LittleAdd, width: Width::Eight, offset, data, arg: 0 }
 }
 
-/// An importer, and another node as the exporter.
-pub fn any_pair(design: &Design) -> impl Strategy<Value = [usize; 2]> + use<> {
-    let nodes = design.nodes();
-    (0..nodes, 1..nodes).prop_map(move |(from, hops)| [from, (from + hops) % nodes])
-}
-
 /// Whether a node can have two imports, and two exports of a page. If not, the report says so.
 pub fn has_room_for_two(rig: &Rig) -> bool {
     let params = rig.design().params();

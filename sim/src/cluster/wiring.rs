@@ -1,0 +1,74 @@
+//! Which cable joins which links, and how busy each is.
+
+use rand::Rng;
+use scivia_gen::Design;
+use scivia_spec::packet::{FIRST_RESERVED_ID, Word, flags, header};
+
+use super::{Cable, Floating};
+
+/// One link of one node.
+#[derive(Clone, Copy)]
+pub(super) struct Socket {
+    pub node: usize,
+    pub link: usize,
+}
+
+/// A cable, and the links at its ends.
+pub(super) struct Wire {
+    pub cable: Cable,
+    pub ring: usize,
+    pub from: Socket,
+    pub to: Socket,
+    pub meter: Meter,
+}
+
+/// Counts the words of send packets and echoes. Idles, and init and sync packets, are no load.
+#[derive(Default)]
+pub(super) struct Meter {
+    pub words: u64,
+    /// Inside a packet: whether it counts.
+    packet: Option<bool>,
+}
+
+impl Meter {
+    pub fn see(&mut self, word: Word) {
+        let flag = u64::from(word.flag);
+        let starts_a_send = flag == flags::SEND && header::TARGET.get(word.data) < FIRST_RESERVED_ID;
+        let counts = self.packet.unwrap_or(starts_a_send || flag == flags::ECHO);
+        self.packet = (flag == flags::SEND).then_some(counts);
+        self.words += u64::from(counts);
+    }
+}
+
+/// Each ring's cables in the order of flow, from its first member on.
+pub(super) fn lay_cables(design: &Design, floating: Floating, random: &mut impl Rng) -> Vec<Wire> {
+    let mut wires = Vec::new();
+    for (ring, members) in design.rings().iter().map(|ring| &ring.members).enumerate() {
+        let link = |node| design.topology().link_on(node, ring).expect("it is a member");
+        for (&from, &to) in members.iter().zip(members.iter().cycle().skip(1)) {
+            let [from, to] = [from, to].map(|node| Socket { node, link: link(node) });
+            let cable = Cable::new(design.cable(), floating, random.random());
+            wires.push(Wire { cable, ring, from, to, meter: Meter::default() });
+        }
+    }
+    wires
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn load_is_every_word_of_a_send_or_an_echo_and_no_other() {
+        let words = |target: u64, flags: &[u64]| {
+            let mut meter = Meter::default();
+            let data = target << header::TARGET.lsb;
+            flags.iter().for_each(|&flag| meter.see(Word { data, flag: flag as u8 }));
+            meter.words
+        };
+        let packet_among_idles = [flags::NONE, flags::SEND, flags::SEND, flags::NONE, flags::NONE];
+        assert_eq!(words(3, &packet_among_idles), 3);
+        assert_eq!(words(FIRST_RESERVED_ID, &packet_among_idles), 0);
+        assert_eq!(words(3, &[flags::ECHO, flags::NONE, flags::SYNC, flags::NONE]), 1);
+    }
+}

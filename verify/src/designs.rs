@@ -1,0 +1,46 @@
+//! The kinds of design that a property may need, and the nodes that it may use.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use scivia_gen::Design;
+
+#[doc(hidden)]
+pub fn any_design(_: &Design) -> bool {
+    true
+}
+
+/// One ring, whose nodes have a link and no fabric.
+pub fn is_plain_ring(design: &Design) -> bool {
+    design.topology().is_plain_ring()
+}
+
+/// Several rings, so that every node has a crossbar, tables and a steward.
+pub fn has_fabric(design: &Design) -> bool {
+    !is_plain_ring(design)
+}
+
+/// A torus of two or three dimensions, which has local rules.
+pub fn is_torus(design: &Design) -> bool {
+    design.topology().axes().len() > 1
+}
+
+pub fn has_switch(design: &Design) -> bool {
+    !design.topology().switches().is_empty()
+}
+
+/// The nodes that are not switches. There are at least two.
+pub fn hosts(design: &Design) -> Vec<usize> {
+    design.topology().hosts().collect()
+}
+
+/// A node that is not a switch.
+pub fn any_node(design: &Design) -> impl Strategy<Value = usize> + use<> {
+    select(hosts(design))
+}
+
+/// Two different nodes that are not switches.
+pub fn any_pair(design: &Design) -> impl Strategy<Value = [usize; 2]> + use<> {
+    let hosts = hosts(design);
+    let count = hosts.len();
+    (0..count, 1..count).prop_map(move |(from, hops)| [hosts[from], hosts[(from + hops) % count]])
+}
