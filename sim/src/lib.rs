@@ -21,6 +21,9 @@ pub use cluster::{
 };
 pub use error::Error;
 pub use script::Script;
-pub use traffic::{Counters, Latency, Messages, Op, Progress, Report};
+pub use traffic::{
+    CableLoad, Counters, Delivery, FlowReport, Incident, Latency, Messages, Op, Progress, Report,
+    RingLoad,
+};
 pub use verilator::{Build, Fault, Instance, Model, ModelError, Port, Rtl, Wave, unpack};
 pub use workload::{Pattern, Workload};

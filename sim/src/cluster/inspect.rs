@@ -9,8 +9,8 @@ use scivia_spec::{descriptor, registers};
 use super::event::find_ring;
 use super::wiring::Socket;
 use super::{Cluster, Event, Meanwhile};
-use crate::Error;
 use crate::pcie::Host;
+use crate::{Error, Incident};
 
 /// Nodes whose queues a hang lists.
 const NODES_LISTED: usize = 16;
@@ -164,7 +164,7 @@ impl Cluster {
     }
 
     /// The events that have happened.
-    pub(crate) fn history(&self) -> &[Event] {
+    pub(crate) fn history(&self) -> &[Incident] {
         &self.history
     }
 

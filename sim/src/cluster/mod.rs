@@ -36,7 +36,7 @@ pub use windows::{Exported, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
 use crate::bench::RESET_CYCLES;
 use crate::pcie::{Host, Settings};
-use crate::{Build, Error, Rtl, Wave};
+use crate::{Build, Error, Incident, Rtl, Wave};
 use board::Board;
 use crew::Crew;
 use device::Agent;
@@ -82,7 +82,7 @@ pub struct Cluster {
     origin: u64,
     /// In order of cycle.
     schedule: VecDeque<(u64, Event)>,
-    history: Vec<Event>,
+    history: Vec<Incident>,
     writes: Vec<DmaWrite>,
     random: Xoshiro256PlusPlus,
     wave: Option<Wave>,
@@ -167,6 +167,7 @@ impl Cluster {
     /// Makes this cycle 0.
     pub(crate) fn restart_count(&mut self) {
         self.origin = self.age;
+        self.wires.iter_mut().for_each(|wire| wire.meter.words = 0);
     }
 
     /// Runs one cycle.

@@ -1,7 +1,7 @@
 //! Makes faults and repairs happen, now or at a given cycle.
 
 use super::{Cluster, Event};
-use crate::Error;
+use crate::{Error, Incident};
 
 impl Cluster {
     /// Makes something happen now.
@@ -23,7 +23,7 @@ impl Cluster {
         }
         let cycle = self.cycle();
         self.trace.iter_mut().try_for_each(|trace| trace.remark(cycle, format_args!("{event}")))?;
-        self.history.push(event);
+        self.history.push(Incident { cycle, event });
         Ok(())
     }
 

@@ -4,7 +4,8 @@ use rand::Rng;
 use scivia_gen::Design;
 use scivia_spec::packet::{FIRST_RESERVED_ID, Word, flags, header};
 
-use super::{Cable, Floating};
+use super::{Cable, Cluster, Floating};
+use crate::{CableLoad, RingLoad};
 
 /// One link of one node.
 #[derive(Clone, Copy)]
@@ -37,6 +38,22 @@ impl Meter {
         let counts = self.packet.unwrap_or(starts_a_send || flag == flags::ECHO);
         self.packet = (flag == flags::SEND).then_some(counts);
         self.words += u64::from(counts);
+    }
+}
+
+impl Cluster {
+    /// How busy each ring has been since cycle 0.
+    pub(crate) fn ring_loads(&self) -> Vec<RingLoad> {
+        let cable = |Wire { from, to, meter, .. }: &Wire| {
+            let load = meter.words as f64 / self.cycle().max(1) as f64;
+            CableLoad { from: from.node, to: to.node, load }
+        };
+        let ring = |wires: &[Wire]| {
+            let cables = Vec::from_iter(wires.iter().map(cable));
+            let load = cables.iter().map(|cable| cable.load).sum::<f64>() / cables.len() as f64;
+            RingLoad { name: self.design.rings()[wires[0].ring].name.clone(), load, cables }
+        };
+        self.wires.chunk_by(|a, b| a.ring == b.ring).map(ring).collect()
     }
 }
 

@@ -1,14 +1,13 @@
 //! Latency, throughput, fairness and the digest, from the deliveries that the scoreboard sees.
 
+use std::collections::BTreeMap;
+
 use sha2::{Digest, Sha256};
 
-use super::report::{Latency, Report};
+use super::{Delivery, FlowReport, Latency, Messages, Report};
 
 pub(super) struct Measures {
-    latencies: Vec<u64>,
-    delivered_bytes: u64,
-    last_delivery: Option<u64>,
-    longest_stall: u64,
+    flows: BTreeMap<[usize; 2], FlowReport>,
     digest: Sha256,
     /// Bytes landed so far, by sender.
     landed: Vec<u64>,
@@ -27,14 +26,15 @@ struct Sender {
 impl Measures {
     pub fn new(nodes: usize) -> Self {
         Self {
-            latencies: Vec::new(),
-            delivered_bytes: 0,
-            last_delivery: None,
-            longest_stall: 0,
+            flows: BTreeMap::new(),
             digest: Sha256::new(),
             landed: vec![0; nodes],
             senders: vec![Sender::default(); nodes],
         }
+    }
+
+    pub fn flow(&mut self, [from, to]: [usize; 2]) -> &mut FlowReport {
+        self.flows.entry([from, to]).or_insert_with(|| FlowReport { from, to, ..Default::default() })
     }
 
     pub fn sent(&mut self, from: usize) {
@@ -46,19 +46,21 @@ impl Measures {
         self.senders[from].went_down = true;
     }
 
-    pub fn landed(&mut self, from: usize, bytes: usize) {
-        self.landed[from] += bytes as u64;
+    pub fn landed(&mut self, nodes: [usize; 2], bytes: usize, now: u64) {
+        self.landed[nodes[0]] += bytes as u64;
+        self.flow(nodes).land(now, bytes as u64);
     }
 
-    pub fn stalled(&mut self, cycles: u64) {
-        self.longest_stall = self.longest_stall.max(cycles);
+    pub fn stalled(&mut self, nodes: [usize; 2], cycles: u64) {
+        let longest = &mut self.flow(nodes).longest_stall_cycles;
+        *longest = cycles.max(*longest);
     }
 
     pub fn delivered(&mut self, from: usize, to: usize, payload: &[u8], since: u64, now: u64) {
-        self.latencies.push(now - since);
-        self.delivered_bytes += payload.len() as u64;
-        self.last_delivery = self.last_delivery.max(Some(now));
-        for number in [from as u64, to as u64, now, payload.len() as u64] {
+        let (flow, bytes) = (self.flow([from, to]), payload.len() as u64);
+        flow.deliveries.push(Delivery { cycle: now, latency: now - since, bytes });
+        flow.bytes += bytes;
+        for number in [from as u64, to as u64, now, bytes] {
             self.digest.update(number.to_le_bytes());
         }
         self.digest.update(payload);
@@ -68,15 +70,24 @@ impl Measures {
 
     /// The measured part of a report, for a run that ended at `now`.
     pub fn finish(mut self, now: u64) -> Report {
-        let cycles = self.last_delivery.unwrap_or(now);
+        let mut flows = Vec::from_iter(std::mem::take(&mut self.flows).into_values());
+        flows.retain(|flow| flow.messages != Messages::default() || flow.bytes > 0);
+        for flow in &mut flows {
+            flow.deliveries.sort_by_key(|delivery| delivery.cycle);
+            flow.latency_cycles = percentiles(flow.deliveries.iter().map(|it| it.latency));
+        }
+        let deliveries = || flows.iter().flat_map(|flow| &flow.deliveries);
+        let cycles = deliveries().map(|delivery| delivery.cycle).max().unwrap_or(now);
+        let bytes: u64 = flows.iter().map(|flow| flow.bytes).sum();
         Report {
             nodes: self.senders.len(),
             cycles,
-            latency_cycles: percentiles(&mut self.latencies),
-            bytes_per_cycle: self.delivered_bytes as f64 / cycles.max(1) as f64,
+            latency_cycles: percentiles(deliveries().map(|delivery| delivery.latency)),
+            bytes_per_cycle: bytes as f64 / cycles.max(1) as f64,
             fairness: self.fairness(),
-            longest_stall_cycles: self.longest_stall,
+            longest_stall_cycles: flows.iter().map(|flow| flow.longest_stall_cycles).max().unwrap_or(0),
             digest: self.digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect(),
+            flows,
             ..Report::default()
         }
     }
@@ -100,7 +111,8 @@ impl Measures {
     }
 }
 
-fn percentiles(latencies: &mut [u64]) -> Latency {
+fn percentiles(latencies: impl Iterator<Item = u64>) -> Latency {
+    let mut latencies = Vec::from_iter(latencies);
     latencies.sort_unstable();
     let at = |percent: usize| {
         let rank = (latencies.len() * percent).div_ceil(100);
@@ -118,7 +130,7 @@ mod tests {
         let mut measures = Measures::new(4);
         for &(from, now) in deliveries {
             measures.sent(from);
-            measures.landed(from, 100);
+            measures.landed([from, 3], 100, now);
             measures.delivered(from, 3, &[0; 100], 0, now);
         }
         measures
@@ -126,15 +138,22 @@ mod tests {
 
     #[test]
     fn percentiles_go_by_nearest_rank() {
-        let mut latencies: Vec<u64> = (1..=200).rev().collect();
-        assert_eq!(percentiles(&mut latencies), Latency { min: 1, p50: 100, p99: 198, max: 200 });
-        assert_eq!(percentiles(&mut []), Latency::default());
+        assert_eq!(percentiles((1..=200).rev()), Latency { min: 1, p50: 100, p99: 198, max: 200 });
+        assert_eq!(percentiles(0..0), Latency::default());
     }
 
     #[test]
     fn throughput_runs_to_the_last_delivery() {
         let report = measure(&[(0, 10), (1, 50)]).finish(999);
         assert_eq!((report.cycles, report.bytes_per_cycle), (50, 4.0));
+    }
+
+    #[test]
+    fn each_flow_has_its_own_latency_and_its_bytes_over_time() {
+        let flows = measure(&[(0, 10), (1, 50), (0, 200), (0, 63)]).finish(999).flows;
+        assert_eq!(flows[0].landed, [(0, 200), (192, 100)]);
+        assert_eq!((flows[0].bytes, flows[0].latency_cycles.p50), (300, 63));
+        assert_eq!((flows[1].from, flows[1].latency_cycles.max), (1, 50));
     }
 
     #[test]

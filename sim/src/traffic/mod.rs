@@ -5,6 +5,7 @@
 
 mod accesses;
 mod connection;
+mod detail;
 mod joining;
 mod measures;
 mod message;
@@ -15,6 +16,7 @@ mod report;
 mod run;
 mod scoreboard;
 
+pub use detail::{CableLoad, Delivery, FlowReport, Incident, RingLoad};
 pub use op::Op;
 pub(crate) use op::{Limit, Path};
 pub(crate) use outcome::Outcome;
@@ -26,7 +28,7 @@ pub(crate) use run::{Program, Run};
 use scivia_gen::Design;
 use scivia_spec::pci::PAGE_BYTES;
 
-use crate::{Buffer, Cluster, DmaWrite, Error, Event, Exported};
+use crate::{Buffer, Cluster, DmaWrite, Error, Exported};
 use accesses::Accesses;
 pub(crate) use connection::Readiness;
 use connection::{Connection, Phase};
@@ -257,7 +259,7 @@ impl Traffic {
     }
 
     fn follow_events(&mut self, cluster: &Cluster) {
-        for node in cluster.history()[self.events_seen..].iter().filter_map(Event::victim) {
+        for node in cluster.history()[self.events_seen..].iter().filter_map(|past| past.event.victim()) {
             self.scoreboard.went_down(node);
         }
         self.events_seen = cluster.history().len();

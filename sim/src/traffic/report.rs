@@ -4,6 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::{FlowReport, Incident, RingLoad};
+
+/// The text has a row for each flow if there are at most this many.
+const FLOWS_SHOWN: usize = 8;
+
 /// What a workload or a script did. It serialises to the JSON that `scivia sim --json` prints.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -32,6 +37,12 @@ pub struct Report {
     pub problems: Vec<String>,
     /// What a reader should know, though it is no failure.
     pub notes: Vec<String>,
+    /// The faults and repairs that happened, in order.
+    pub events: Vec<Incident>,
+    /// In the design's order.
+    pub rings: Vec<RingLoad>,
+    /// Each sender and receiver that had a message, in order.
+    pub flows: Vec<FlowReport>,
 }
 
 /// The scoreboard's count of messages.
@@ -104,6 +115,19 @@ impl fmt::Display for Report {
             ),
         )?;
         row("stall", format_args!("at most {} cycles", self.longest_stall_cycles))?;
+        if (2..=FLOWS_SHOWN).contains(&self.flows.len()) {
+            for FlowReport { from, to, bytes, latency_cycles, longest_stall_cycles, .. } in &self.flows {
+                let p50 = latency_cycles.p50;
+                row(
+                    &format!("flow {from}:{to} "),
+                    format_args!("{bytes} bytes, p50 {p50} cycles, stall {longest_stall_cycles}"),
+                )?;
+            }
+        }
+        let busiest = self.rings.iter().rev().max_by(|a, b| a.load.total_cmp(&b.load));
+        if let Some(RingLoad { name, load, .. }) = busiest {
+            row("load", format_args!("{:.1}% on the busiest ring, {name}", 100.0 * load))?;
+        }
         row("cables", format_args!("{} bit errors, {crc_errors} CRC errors", self.bit_errors))?;
         row(
             "counters",

@@ -91,6 +91,7 @@ impl<'a, P: Program> Run<'a, P> {
         let (clock, node_cycles) = (Instant::now(), cluster.node_cycles());
         let driven = self.after_cycle(cluster).and_then(|()| drive(&mut self, cluster));
         let speed = (cluster.node_cycles() - node_cycles) as f64 / clock.elapsed().as_secs_f64();
+        let rings = cluster.ring_loads();
         let mut notes = notes(cluster);
         cluster.cancel_events();
         let counters = self.absorb(driven).and_then(|_| {
@@ -100,7 +101,8 @@ impl<'a, P: Program> Run<'a, P> {
         cluster.flush_trace()?;
 
         let happened = &cluster.history()[earlier_events..];
-        let is_excused = |nodes| happened.iter().any(|event| event.excuses(nodes));
+        let events = happened.to_vec();
+        let is_excused = |nodes| happened.iter().any(|past| past.event.excuses(nodes));
         notes.extend(self.failures(is_excused));
         self.problems.extend(self.failures(|nodes| !is_excused(nodes)));
         let mut report = self.traffic.scoreboard.finish(cluster.cycle());
@@ -112,7 +114,7 @@ impl<'a, P: Program> Run<'a, P> {
         report.counters = counters.unwrap_or_default();
         report.bit_errors = cluster.bit_errors();
         report.node_cycles_per_second = speed as u64;
-        Ok(Report { problems: self.problems, notes, ..report })
+        Ok(Report { problems: self.problems, notes, rings, events, ..report })
     }
 
     /// Runs one cycle.
@@ -222,6 +224,8 @@ fn notes(cluster: &Cluster) -> Vec<String> {
     let silent = (0..cluster.design().nodes())
         .filter(|&node| !cluster.is_up(node))
         .map(|node| format!("the counters leave out node {node}, which cannot answer"));
+    let switches = !cluster.design().topology().switches().is_empty();
+    let silent = silent.chain(switches.then(|| "the counters leave out the switches".into()));
     let wave = (cluster.wave_origin()).map(|time| format!("cycle 0 is at {time} ns in the waves"));
     missed.chain(silent).chain(wave).collect()
 }

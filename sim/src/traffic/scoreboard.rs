@@ -115,7 +115,7 @@ impl Scoreboard {
             self.blame(node, address, bytes.len());
             return None;
         };
-        let from = self.flows[flow].from;
+        let Flow { from, to, .. } = self.flows[flow];
         let message = &mut self.flows[flow].messages[index];
         if message.has_landed(&part) {
             message.duplicated = true;
@@ -124,7 +124,7 @@ impl Scoreboard {
         let has_last_byte = part.end == message.payload.len();
         message.land(part);
         message.misplaced |= misplaced;
-        self.measures.landed(from, bytes.len());
+        self.measures.landed([from, to], bytes.len(), now);
         if !matches!(message.op, Op::Send | Op::Atomic) && message.is_whole() {
             message.reordered = !has_last_byte && !message.op.pulls();
             self.arrive(flow, index, now);
@@ -224,6 +224,7 @@ impl Scoreboard {
             let flow = &mut self.flows[flow];
             flow.messages.iter().for_each(|message| message.count(&mut flow.tally));
             flow.tally.add_to(&mut messages);
+            flow.tally.add_to(&mut self.measures.flow([flow.from, flow.to]).messages);
         }
         Report { messages, ..self.measures.finish(now) }
     }
@@ -247,7 +248,7 @@ impl Scoreboard {
     fn end_stall(&mut self, flow: usize, now: u64) {
         let flow = &mut self.flows[flow];
         let since = flow.stalled_since.unwrap_or(now);
-        self.measures.stalled(now.saturating_sub(since));
+        self.measures.stalled([flow.from, flow.to], now.saturating_sub(since));
         let is_under_way = flow.messages.iter().rev().any(Message::is_under_way);
         flow.stalled_since = is_under_way.then_some(now.max(since));
     }

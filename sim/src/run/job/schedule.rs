@@ -201,7 +201,7 @@ impl<'a> Run<'a> {
     fn bury_killed_nodes(&mut self) {
         let (cycle, faults) = (self.machine.cycle(), self.machine.cluster().history().len());
         for index in std::mem::replace(&mut self.faults, faults)..faults {
-            let Event::Kill(node) = self.machine.cluster().history()[index] else { continue };
+            let Event::Kill(node) = self.machine.cluster().history()[index].event else { continue };
             for rank in self.ranks.iter_mut().filter(|rank| rank.node == node) {
                 rank.stop(Ending::NodeKilled, cycle - 1);
             }
