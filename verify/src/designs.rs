@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use scivia_gen::Design;
+use scivia_sim::Event;
 
 #[doc(hidden)]
 pub fn any_design(_: &Design) -> bool {
@@ -43,4 +44,15 @@ pub fn any_pair(design: &Design) -> impl Strategy<Value = [usize; 2]> + use<> {
     let hosts = hosts(design);
     let count = hosts.len();
     (0..count, 1..count).prop_map(move |(from, hops)| [hosts[from], hosts[(from + hops) % count]])
+}
+
+/// Whether neither node 0 nor node 1 is a switch, for a check that uses those two.
+pub fn has_hosts_0_and_1(design: &Design) -> bool {
+    hosts(design).starts_with(&[0, 1])
+}
+
+/// An event for each of the node's rings: [`Event::Cut`] parts it from all others.
+pub fn on_rings_of(design: &Design, node: usize, event: fn(String) -> Event) -> Vec<Event> {
+    let rings = design.topology().links(node).iter();
+    rings.map(|&ring| event(design.rings()[ring].name.clone())).collect()
 }

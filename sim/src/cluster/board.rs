@@ -5,9 +5,9 @@ use scivia_spec::tlp::Beat;
 
 use super::ports::{Ports, Stream};
 use super::process::Process;
+use crate::Instance;
 use crate::bench::RESET_CYCLES;
 use crate::pcie::{Host, Pins};
-use crate::Instance;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Power {

@@ -110,7 +110,11 @@ impl Cluster {
         let mut boards = Vec::new();
         for id in 0..design.nodes() {
             let model = model(id)?;
-            let ports = Ports::of(&model, design.topology().links(id).len(), !design.topology().is_switch(id))?;
+            let ports = Ports::of(
+                &model,
+                design.topology().links(id).len(),
+                !design.topology().is_switch(id),
+            )?;
             let node = match &wave {
                 Some(wave) => wave.instance(&model, &format!("node{id}"), random.random()),
                 None => model.instance(random.random()),
@@ -142,7 +146,8 @@ impl Cluster {
     }
 
     fn start_up(&mut self) -> Result<(), Error> {
-        let ready = |board: &Board| (board.is_switch() || board.host.is_ready()) && board.all_links_up();
+        let ready =
+            |board: &Board| (board.is_switch() || board.host.is_ready()) && board.all_links_up();
         self.until("the nodes and rings to start", |cluster| cluster.boards.iter().all(ready))?;
         // A node keeps silent for a while after reset; a tick more leaves room for its pipeline.
         let awake = RESET_CYCLES as u64 + self.timing.silence + self.timing.tick;

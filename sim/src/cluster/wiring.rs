@@ -34,7 +34,8 @@ pub(super) struct Meter {
 impl Meter {
     pub fn see(&mut self, word: Word) {
         let flag = u64::from(word.flag);
-        let starts_a_send = flag == flags::SEND && header::TARGET.get(word.data) < FIRST_RESERVED_ID;
+        let starts_a_send =
+            flag == flags::SEND && header::TARGET.get(word.data) < FIRST_RESERVED_ID;
         let counts = self.packet.unwrap_or(starts_a_send || flag == flags::ECHO);
         self.packet = (flag == flags::SEND).then_some(counts);
         self.words += u64::from(counts);

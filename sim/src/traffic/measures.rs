@@ -34,7 +34,11 @@ impl Measures {
     }
 
     pub fn flow(&mut self, [from, to]: [usize; 2]) -> &mut FlowReport {
-        self.flows.entry([from, to]).or_insert_with(|| FlowReport { from, to, ..Default::default() })
+        self.flows.entry([from, to]).or_insert_with(|| FlowReport {
+            from,
+            to,
+            ..Default::default()
+        })
     }
 
     pub fn sent(&mut self, from: usize) {
@@ -85,7 +89,11 @@ impl Measures {
             latency_cycles: percentiles(deliveries().map(|delivery| delivery.latency)),
             bytes_per_cycle: bytes as f64 / cycles.max(1) as f64,
             fairness: self.fairness(),
-            longest_stall_cycles: flows.iter().map(|flow| flow.longest_stall_cycles).max().unwrap_or(0),
+            longest_stall_cycles: flows
+                .iter()
+                .map(|flow| flow.longest_stall_cycles)
+                .max()
+                .unwrap_or(0),
             digest: self.digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect(),
             flows,
             ..Report::default()

@@ -259,7 +259,9 @@ impl Traffic {
     }
 
     fn follow_events(&mut self, cluster: &Cluster) {
-        for node in cluster.history()[self.events_seen..].iter().filter_map(|past| past.event.victim()) {
+        for node in
+            cluster.history()[self.events_seen..].iter().filter_map(|past| past.event.victim())
+        {
             self.scoreboard.went_down(node);
         }
         self.events_seen = cluster.history().len();

@@ -116,7 +116,9 @@ impl fmt::Display for Report {
         )?;
         row("stall", format_args!("at most {} cycles", self.longest_stall_cycles))?;
         if (2..=FLOWS_SHOWN).contains(&self.flows.len()) {
-            for FlowReport { from, to, bytes, latency_cycles, longest_stall_cycles, .. } in &self.flows {
+            for FlowReport { from, to, bytes, latency_cycles, longest_stall_cycles, .. } in
+                &self.flows
+            {
                 let p50 = latency_cycles.p50;
                 row(
                     &format!("flow {from}:{to} "),

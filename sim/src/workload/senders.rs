@@ -74,7 +74,15 @@ impl Senders {
             let destinations = slots(taker, if op == Op::Send { 2 * window } else { window });
             let flow = traffic.flow(from, to, op.path());
             let (is_answer, is_finished) = (workload.is_answer(from, to), false);
-            queues.push(Queue { flow, due, is_answer, sources, destinations, is_finished, alarm: 0 });
+            queues.push(Queue {
+                flow,
+                due,
+                is_answer,
+                sources,
+                destinations,
+                is_finished,
+                alarm: 0,
+            });
         }
         let total: usize = lengths.iter().sum();
         if total > MAX_BUFFER_BYTES {
@@ -134,7 +142,9 @@ impl Senders {
         }
         loop {
             let (number, settled) = (traffic.posted(flow), traffic.settle(flow, now));
-            let is_last = number == total || is_gone(cluster, from) || (is_answer && self.is_over(traffic, flow));
+            let is_last = number == total
+                || is_gone(cluster, from)
+                || (is_answer && self.is_over(traffic, flow));
             self.queues[index].is_finished = is_last && settled == number;
             while self.op == Op::Send
                 && let Some(next) = traffic.next_receive(cluster, flow)

@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_gen::Design;
 use scivia_sim::pcie::Settings;
-use scivia_sim::{Bench, Cluster, ModelError, Rtl, Setup};
+use scivia_sim::{Bench, Cluster, ModelError, Reroute, Rtl, Setup};
 
 /// The design under test, and all the randomness that a check may use beyond its case.
 pub struct Rig<'a> {
@@ -56,9 +56,11 @@ impl<'a> Rig<'a> {
         Cluster::new(self.design, self.rtl, Setup { host, ..self.setup() })
     }
 
-    /// The default set-up for a cluster, with the next seed and wave file.
+    /// The default set-up for a cluster, with the next seed and wave file, and no network managers
+    /// whose heartbeats would keep the nodes busy.
     pub fn setup(&self) -> Setup {
-        Setup { seed: self.seed(), wave: self.wave(), ..Setup::new(self.design) }
+        let reroute = Reroute::Hardware;
+        Setup { seed: self.seed(), wave: self.wave(), reroute, ..Setup::new(self.design) }
     }
 
     /// The next of a sequence of seeds that a replay repeats.

@@ -40,7 +40,8 @@ fn a_rate_spaces_a_senders_messages_evenly() {
 #[test]
 fn an_impossible_workload_is_refused_with_its_cause() {
     let plain = Workload::default;
-    let flows = |pattern, flows: &[[usize; 2]]| Workload { pattern, flows: flows.into(), ..plain() };
+    let flows =
+        |pattern, flows: &[[usize; 2]]| Workload { pattern, flows: flows.into(), ..plain() };
     let topology = "topology: {rings: {a: [0, 1, 4], b: [2, 3, 4]}, switches: [4]}";
     let design = Design::parse_with(topology, &["via.contexts=2"]).unwrap();
     for (workload, cause) in [

@@ -1,10 +1,10 @@
 //! Messages arrive once and in order, and complete after their data.
 
 use scivia_sim::pcie::Settings;
-use scivia_sim::{Cluster, Event, Floating, Setup};
+use scivia_sim::{Event, Floating, Setup};
 
 use super::flow::{Message, any_messages};
-use super::traffic::{Plan, Traffic, any_plans};
+use super::traffic::{Plan, Traffic, any_plans, managed, with_host};
 use crate::prelude::*;
 
 /// Data and flag bits in the longest packet.
@@ -17,7 +17,7 @@ fn noise(design: &Design, percent: u8) -> Event {
 
 /// No timeout, however short, excuses a failure here.
 fn message_succeeds_without_faults(rig: &Rig, plan: Plan) -> Verdict {
-    let cluster = Cluster::new(rig.design(), rig.rtl(), rig.setup())?;
+    let cluster = managed(rig, rig.setup())?;
     let mut traffic = Traffic::start(rig, cluster, &[plan])?;
     traffic.finish()?;
     traffic.flows[0].assert_succeeded();
@@ -28,19 +28,21 @@ fn exactly_once_under_bit_errors(
     rig: &Rig,
     (plans, host, damage): (Vec<Plan>, Settings, u8),
 ) -> Verdict {
-    let mut traffic = Traffic::start(rig, rig.cluster(host)?, &plans)?;
+    let mut traffic = Traffic::start(rig, with_host(rig, host)?, &plans)?;
     traffic.cluster.inject(noise(rig.design(), damage))?;
     Ok(traffic.finish()?)
 }
 
-/// Each outage is the cycles before a cut, and the cycles until it is mended.
+/// Each outage is the cycles before a cut, and the cycles until it is mended. The ring is one of
+/// the first sender's.
 fn exactly_once_across_cut_cables(
     rig: &Rig,
     (plans, host, outages, floating): (Vec<Plan>, Settings, Vec<[u64; 2]>, Floating),
 ) -> Verdict {
-    let cluster = Cluster::new(rig.design(), rig.rtl(), Setup { host, floating, ..rig.setup() })?;
+    let cluster = managed(rig, Setup { host, floating, ..rig.setup() })?;
     let mut traffic = Traffic::start(rig, cluster, &plans)?;
-    let ring = &rig.design().rings()[0].name;
+    let rings = rig.design().topology().links(plans[0].0[0]);
+    let ring = &rig.design().rings()[rings[rig.seed() as usize % rings.len()]].name;
     for [before, length] in outages {
         traffic.run(before)?;
         traffic.cluster.inject(Event::Cut(ring.clone()))?;
@@ -59,7 +61,8 @@ fn messages_keep_their_order_and_the_last_byte_lands_last(
     for (nodes, _) in plans.iter_mut().filter(|([from, _], _)| *from != target) {
         nodes[1] = target;
     }
-    let mut traffic = Traffic::start(rig, rig.cluster(Settings { busy_percent, ..host })?, &plans)?;
+    let mut traffic =
+        Traffic::start(rig, with_host(rig, Settings { busy_percent, ..host })?, &plans)?;
     traffic.cluster.inject(noise(rig.design(), 5))?;
     Ok(traffic.finish()?)
 }
@@ -69,7 +72,7 @@ fn completion_follows_its_data(
     rig: &Rig,
     (messages, nodes, host, bursts): (Vec<Message>, [usize; 2], Settings, Vec<[u64; 2]>),
 ) -> Verdict {
-    let mut traffic = Traffic::start(rig, rig.cluster(host)?, &[(nodes, messages)])?;
+    let mut traffic = Traffic::start(rig, with_host(rig, host)?, &[(nodes, messages)])?;
     for [taking, stalled] in bursts {
         traffic.run(taking)?;
         traffic.cluster.inject(Event::Stall(nodes[1]))?;
@@ -82,7 +85,7 @@ fn completion_follows_its_data(
 fn same_seed_gives_the_same_cycles(rig: &Rig, (plans, host): (Vec<Plan>, Settings)) -> Verdict {
     let seed = rig.seed();
     let writes = || {
-        let cluster = Cluster::new(rig.design(), rig.rtl(), Setup { host, seed, ..rig.setup() })?;
+        let cluster = managed(rig, Setup { host, seed, ..rig.setup() })?;
         let mut cluster = Traffic::start(rig, cluster, &plans)?.cluster;
         cluster.inject(noise(rig.design(), 10))?;
         cluster.run(3000).map(|()| Vec::from_iter(cluster.take_writes()))

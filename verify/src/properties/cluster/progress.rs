@@ -4,7 +4,7 @@ use scivia_sim::Event;
 use scivia_sim::pcie::Settings;
 
 use super::flow::{Flow, Message, any_messages};
-use super::traffic::{Plan, Traffic, all_over, any_plans};
+use super::traffic::{Plan, Traffic, all_over, any_plans, with_host};
 use crate::prelude::*;
 
 /// The longest fault that is simulated, in cycles. It outlasts the default timeout.
@@ -20,12 +20,12 @@ fn stalled_host_stops_only_its_own_traffic(
     rig: &Rig,
     (plans, host, [sender, stalled]): (Vec<Plan>, Settings, [usize; 2]),
 ) -> Verdict {
-    let mut traffic = Traffic::new(rig, rig.cluster(host)?);
+    let mut traffic = Traffic::new(rig, with_host(rig, host)?);
     traffic.open(&[([sender, stalled], bulk(4))])?;
-    let other = (0..rig.design().nodes()).find(|node| ![sender, stalled].contains(node));
+    let other = hosts(rig.design()).into_iter().find(|node| ![sender, stalled].contains(node));
     match other {
         Some(other) => traffic.open(&[([sender, other], bulk(4))])?,
-        None => rig.note("a ring of two has no traffic that avoids the stalled node"),
+        None => rig.note("two hosts have no traffic that avoids the stalled node"),
     }
     traffic.open(&plans)?;
     traffic.cluster.inject(Event::Stall(stalled))?;
@@ -39,26 +39,25 @@ fn stalled_host_stops_only_its_own_traffic(
     Ok(traffic.finish()?)
 }
 
-/// Messages to a host that stays stalled, or over a ring that stays cut, fail within the timeout.
+/// Messages to a host that stays stalled, or stays cut off, fail within the timeout.
 fn lasting_fault_ends_every_wait(
     rig: &Rig,
     (host, nodes, cut, start): (Settings, [usize; 2], bool, u64),
 ) -> Verdict {
-    let ring = rig.design().rings()[0].name.clone();
-    let (fault, repair) = match cut {
-        true => (Event::Cut(ring.clone()), Event::Mend(ring)),
-        false => (Event::Stall(nodes[1]), Event::Resume(nodes[1])),
+    let [faults, repairs] = match cut {
+        true => [Event::Cut, Event::Mend].map(|event| on_rings_of(rig.design(), nodes[1], event)),
+        false => [vec![Event::Stall(nodes[1])], vec![Event::Resume(nodes[1])]],
     };
-    let mut traffic = Traffic::start(rig, rig.cluster(host)?, &[(nodes, bulk(4))])?;
+    let mut traffic = Traffic::start(rig, with_host(rig, host)?, &[(nodes, bulk(4))])?;
     traffic.run(start)?;
-    traffic.cluster.inject(fault)?;
+    faults.into_iter().try_for_each(|fault| traffic.cluster.inject(fault))?;
     if traffic.cluster.patience() <= LONGEST_FAULT {
         traffic.until("errors for the open messages", all_over)?;
     } else {
         rig.note("the timeout is too long to wait for, so the fault was repaired first");
         traffic.within(LONGEST_FAULT, all_over)?;
     }
-    traffic.cluster.inject(repair)?;
+    repairs.into_iter().try_for_each(|repair| traffic.cluster.inject(repair))?;
     traffic.until("every message to end", all_over)?;
     // What was under way may still land, but only once.
     Ok(traffic.run(3000)?)
@@ -66,10 +65,11 @@ fn lasting_fault_ends_every_wait(
 
 /// When the first of several equal senders to one node is done, each has had a share.
 fn no_sender_starves(rig: &Rig, (host, target): (Settings, usize)) -> Verdict {
-    let nodes = rig.design().nodes();
-    let senders = (1..nodes).rev().take(4).map(|hops| (target + hops) % nodes);
+    let hosts = hosts(rig.design());
+    let senders = (1..hosts.len()).rev().take(4).map(|hops| hosts[(target + hops) % hosts.len()]);
+    let target = hosts[target];
     let plans: Vec<_> = senders.map(|sender| ([sender, target], bulk(6))).collect();
-    let mut traffic = Traffic::start(rig, rig.cluster(host)?, &plans)?;
+    let mut traffic = Traffic::start(rig, with_host(rig, host)?, &plans)?;
     traffic.until("a first sender to finish", |flows| flows.iter().any(Flow::is_over))?;
     let shares: Vec<_> = traffic.flows.iter().map(Flow::landed).collect();
     assert!(shares.iter().all(|&share| share >= 6 * 4096 / 4), "bytes delivered: {shares:?}");
@@ -83,7 +83,7 @@ fn reset_node_rejoins_and_old_packets_stay_dead(
     (plans, later, host, end, start): (Vec<Plan>, Vec<Message>, Settings, usize, u64),
 ) -> Verdict {
     let (node, peer) = (plans[0].0[end], plans[0].0[1 - end]);
-    let mut traffic = Traffic::start(rig, rig.cluster(host)?, &plans)?;
+    let mut traffic = Traffic::start(rig, with_host(rig, host)?, &plans)?;
     traffic.run(start)?;
     traffic.reset(node)?;
     traffic.finish()?;
@@ -98,7 +98,7 @@ properties! {
         (any_plans(design), any_host(design), any_pair(design));
     lasting_fault_ends_every_wait(design): 2 cases of
         (any_host(design), any_pair(design), any::<bool>(), 0..1500u64);
-    no_sender_starves(design): 2 cases of (any_host(design), 0..design.nodes());
+    no_sender_starves(design): 2 cases of (any_host(design), 0..hosts(design).len());
     reset_node_rejoins_and_old_packets_stay_dead(design): 5 cases of
         (any_plans(design), any_messages(1..5), any_host(design), 0..2usize, 0..1200u64);
 }

@@ -1,6 +1,7 @@
 //! Several flows on one cluster.
 
-use scivia_sim::{Cluster, Error, Event};
+use scivia_sim::pcie::Settings;
+use scivia_sim::{Cluster, Error, Event, Reroute, Setup};
 
 use super::flow::{Flow, Message, any_messages};
 use crate::prelude::*;
@@ -15,6 +16,15 @@ pub(super) type Plan = ([usize; 2], Vec<Message>);
 
 pub(super) fn any_plans(design: &Design) -> impl Strategy<Value = Vec<Plan>> + use<> {
     vec((any_pair(design), any_messages(1..16)), 1..5)
+}
+
+/// A cluster as users run it: with both kinds of rerouting.
+pub(super) fn managed(rig: &Rig, setup: Setup) -> Result<Cluster, Error> {
+    Cluster::new(rig.design(), rig.rtl(), Setup { reroute: Reroute::Both, ..setup })
+}
+
+pub(super) fn with_host(rig: &Rig, host: Settings) -> Result<Cluster, Error> {
+    managed(rig, Setup { host, ..rig.setup() })
 }
 
 pub(super) struct Traffic<'a> {

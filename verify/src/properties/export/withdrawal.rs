@@ -96,7 +96,7 @@ fn cut_cable_does_not_keep_a_revocation_waiting(rig: &Rig, delay: u64) -> Verdic
     let (_, exported, window) = share(cluster)?;
     cluster.start_load(window, 0, PAGE)?;
     cluster.run(delay)?;
-    cluster.inject(Event::Cut(rig.design().rings()[0].name.clone()))?;
+    on_rings_of(rig.design(), 1, Event::Cut).into_iter().try_for_each(|cut| cluster.inject(cut))?;
     let start = cluster.cycle();
     cluster.revoke(exported)?;
     let params = rig.design().params();
@@ -109,6 +109,7 @@ fn cut_cable_does_not_keep_a_revocation_waiting(rig: &Rig, delay: u64) -> Verdic
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     new_rights_and_tags_act_on_exports_at_once(design): 2 cases of any_host(design);
     export_ends_with_its_region_its_process_or_its_driver(design): 1 cases of any_host(design);
     export_to_one_node_refuses_the_other(design): 1 cases of any_host(design);

@@ -43,9 +43,9 @@ fn arrival(source: usize, bytes: &[u8]) -> Event {
 
 type Letter = ([usize; 2], Vec<u8>);
 
-fn any_letter(nodes: usize) -> impl Strategy<Value = Letter> + use<> {
+fn any_letter(design: &Design) -> impl Strategy<Value = Letter> + use<> {
     let length = prop_oneof![1..=18usize, 62..=66usize, 1..=MAX_DATAGRAM_BYTES, Just(256)];
-    ([0..nodes, 0..nodes], length.prop_flat_map(|length| vec(any::<u8>(), length)))
+    ([any_node(design), any_node(design)], length.prop_flat_map(|length| vec(any::<u8>(), length)))
 }
 
 fn datagram_arrives_once_under_bit_errors(
@@ -93,7 +93,7 @@ fn every_datagram_across_a_cut_ends_or_the_loss_is_told(rig: &Rig, (): ()) -> Ve
         return Ok(());
     }
     let mut cluster = plain(rig)?;
-    cluster.inject(Fault::Cut(rig.design().rings()[0].name.clone()))?;
+    on_rings_of(rig.design(), 1, Fault::Cut).into_iter().try_for_each(|cut| cluster.inject(cut))?;
     cluster.driver(0, |driver, device| {
         (0..depth as u16 + 20).try_for_each(|cookie| driver.send_datagram(device, 1, cookie, b"?"))
     })?;
@@ -131,8 +131,9 @@ fn new_driver_sees_nothing_that_the_last_one_left(rig: &Rig, (): ()) -> Verdict 
 
 properties! {
     design: "topology: {ring: 4}";
+    needs: has_hosts_0_and_1;
     datagram_arrives_once_under_bit_errors(design):
-        3 cases of (any_host(design), vec(any_letter(design.nodes()), 4..10));
+        3 cases of (any_host(design), vec(any_letter(design), 4..10));
     full_inbox_refuses_and_keeps_what_it_has: 1 cases of 100..=MAX_DATAGRAM_BYTES;
     every_datagram_across_a_cut_ends_or_the_loss_is_told: 1 cases of Just(());
     new_driver_sees_nothing_that_the_last_one_left: 1 cases of Just(());

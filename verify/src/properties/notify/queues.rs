@@ -210,6 +210,7 @@ fn broken_vi_raises_one_error_and_an_interrupt(rig: &Rig, (): ()) -> Verdict {
 
 properties! {
     design: "topology: {ring: 4}";
+    needs: has_hosts_0_and_1;
     each_completion_is_entered_once_and_after_its_status(design):
         4 cases of (any_host(design), 1..12u64, 2..5usize);
     queue_holds_all_its_entries_and_reports_one_more: 3 cases of 1..6usize;

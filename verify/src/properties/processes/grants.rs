@@ -54,10 +54,10 @@ pub enum Door {
 
 impl Grants {
     pub fn new(design: &Design) -> Self {
-        let params = design.params();
+        let (params, hosts) = (design.params(), crate::designs::hosts(design));
         let fits = params.import_bytes >= AREA_BYTES as u64;
         Self {
-            nodes: [0, 1, 0, 1, design.nodes() - 1],
+            nodes: [0, 1, 0, 1, hosts.len() - 1].map(|place| hosts[place]),
             areas: Default::default(),
             links: Default::default(),
             imports: Default::default(),

@@ -230,6 +230,7 @@ fn disconnecting_completes_what_a_failed_read_left_behind(rig: &Rig, fault: Read
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     nothing_lands_after_deregistration(design): 2 cases of (any_host(design), vec(0..600u64, 6));
     nothing_lands_after_its_right_is_taken_away(design): 1 cases of (any_host(design), 0..600u64);
     nothing_lands_after_a_process_has_died(design): 2 cases of (any_host(design), 0..600u64);

@@ -77,6 +77,7 @@ fn receives_wait_for_a_connection_and_sends_do_not(rig: &Rig, (): ()) -> Verdict
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     only_the_connected_peer_gets_in: 1 cases of Just(());
     no_state_survives_a_disconnect(design): 2 cases of
         (any_host(design), vec((any::<bool>(), 0..1500u64), 10));

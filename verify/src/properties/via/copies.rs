@@ -190,6 +190,7 @@ fn a_receive_may_have_junk_in_next_and_needless_flags(rig: &Rig, junk: u64) -> V
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     immediate_data_arrive_with_their_message(design): 4 cases of
         (any_host(design), prop_oneof![vec(message(), 1..40), vec(message(), 300..400)]);
     a_write_with_immediate_data_needs_a_receive: 1 cases of Just(());

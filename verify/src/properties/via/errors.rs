@@ -146,6 +146,7 @@ fn failed_host_reads_leave_nothing_behind(rig: &Rig, fault: ReadFault) -> Verdic
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     a_mistake_breaks_both_ends_until_they_reconnect(design): 3 cases of
         (any_host(design), prop_oneof![1..20usize, 1..PAGE]);
     malformed_descriptor_sends_nothing: 1 cases of 0..12u64;

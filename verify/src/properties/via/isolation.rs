@@ -97,6 +97,7 @@ fn a_receive_segment_holds_the_target_for_a_bounded_time(rig: &Rig, most: usize)
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     many_vis_on_a_stalled_peer_cost_no_more_than_one: 1 cases of Just(61);
     a_receive_segment_holds_the_target_for_a_bounded_time: 1 cases of Just(21);
 }

@@ -206,6 +206,7 @@ fn packets_of_many_vis_interleave(rig: &Rig, (host, cut): (Settings, usize)) -> 
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     no_doorbell_is_lost_whenever_it_comes: 1 cases of Just(());
     hundreds_posted_at_once_complete_in_order(design): 1 cases of any_host(design);
     each_page_of_a_descriptor_is_translated(design): 1 cases of any_host(design);

@@ -203,6 +203,7 @@ fn a_long_read_holds_up_nobody(rig: &Rig, (): ()) -> Verdict {
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     reads_arrive_whole_between_guard_bytes(design): 5 cases of (
         any_host(design),
         prop::sample::select(&RELIABLE[..]),

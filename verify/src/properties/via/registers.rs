@@ -136,6 +136,7 @@ fn occupied_has_128_bits_and_the_unnamed_are_zero(rig: &Rig, cycles: u64) -> Ver
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     offsets_with_nothing_to_read_give_zero: 1 cases of 1..256u64;
     commands_in_the_wrong_state_do_nothing: 1 cases of Just(());
     packet_for_a_missing_context_is_refused: 1 cases of Just(());

@@ -185,13 +185,13 @@ fn an_unreliable_vi_resynchronises_after_an_outage(rig: &Rig, (): ()) -> Verdict
     let (source, target) = (pair.cluster.buffer(0, LENGTH)?, pair.cluster.buffer(1, LENGTH)?);
     pair.cluster.write(source, &[1]);
     pair.expect(&[&[target], &[target]])?;
-    let ring = &rig.design().rings()[0].name;
+    let [cuts, mends] = [Event::Cut, Event::Mend].map(|event| on_rings_of(rig.design(), 1, event));
     let Pair { cluster, sender, receiver, .. } = &mut pair;
     cluster.post_send(*sender, &[source])?;
     cluster.until("the first byte", |cluster| cluster.read(target.slice(0..1)) == [1])?;
-    cluster.inject(Event::Cut(ring.clone()))?;
+    cuts.into_iter().try_for_each(|cut| cluster.inject(cut))?;
     assert_eq!(cluster.wait_send(*sender)?.status, done(SENT, None));
-    cluster.inject(Event::Mend(ring.clone()))?;
+    mends.into_iter().try_for_each(|mend| cluster.inject(mend))?;
     cluster.run(params.transport_timing().rest + SETTLING)?;
     cluster.post_send(*sender, &[source.slice(0..700)])?;
     assert_eq!(cluster.wait_receive(*receiver)?.status, done(RECEIVED, Some(PARTIAL_ERROR)));
@@ -222,6 +222,7 @@ fn what_has_left_arrives_though_both_ends_are_stopped(rig: &Rig, host: Settings)
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     a_send_completes_when_its_level_says: 1 cases of 0..256usize;
     a_buffer_may_be_reused_once_its_send_has_left(design): 3 cases of (any_host(design), 17..3000usize);
     with_reliable_delivery_a_mistake_breaks_both_ends: 1 cases of 2..256usize;

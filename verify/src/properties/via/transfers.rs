@@ -204,6 +204,7 @@ fn nothing_completes_while_the_target_cannot_write(rig: &Rig, length: usize) -> 
 
 properties! {
     design: "topology: {ring: 2}";
+    needs: has_hosts_0_and_1;
     messages_arrive_whole_between_guard_bytes(design): 12 cases of
         (any_host(design), vec(message(), 1..16));
     page_ends_and_exact_fits_spill_nothing(design): 2 cases of any_host(design);

@@ -8,17 +8,18 @@ use crate::prelude::*;
 const ADDERS: usize = 5;
 const ADDS: u64 = 100;
 
-/// Node 0 holds the counter, and adds to it through the ring like the rest.
+/// The first host holds the counter, and adds to it through the ring like the rest.
 fn five_nodes_add_to_one_counter_exactly(rig: &Rig, (): ()) -> Verdict {
-    let adders = rig.design().nodes().min(ADDERS);
+    let hosts = hosts(rig.design());
+    let adders = hosts.len().min(ADDERS);
     if adders < ADDERS {
         rig.note("fewer than five nodes added");
     }
     let cluster = &mut rig.cluster(rig.setup().host)?;
-    let shared = Shared::page(rig, cluster, [0, 0])?;
+    let shared = Shared::page(rig, cluster, [hosts[0]; 2])?;
     cluster.write(shared.pages, &[0; 8]);
     let mut windows = vec![shared.window];
-    for node in 1..adders {
+    for &node in &hosts[1..adders] {
         windows.push(cluster.import(node, shared.exported)?);
     }
     cluster.inject(Event::BitErrors(1e-5))?;

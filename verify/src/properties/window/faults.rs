@@ -36,17 +36,20 @@ fn a_dead_peer_holds_the_port_for_one_timeout(rig: &Rig, [own, dead]: [usize; 2]
     Ok(())
 }
 
-/// Stores count up, a word at a time, while the ring is cut for longer than the timeout. They go on
+/// Stores count up, a word at a time, while the exporter is cut off for longer than the timeout. They go on
 /// after the transport would carry them again.
 fn no_store_overtakes_one_that_was_lost(rig: &Rig, (nodes, cut): ([usize; 2], u64)) -> Verdict {
     const WORDS: u64 = 256;
     let cluster = &mut rig.cluster(rig.setup().host)?;
     let mut shared = Shared::page(rig, cluster, nodes)?;
     cluster.write(shared.pages, &[0; PAGE]);
-    let (params, ring) = (rig.design().params(), rig.design().rings()[0].name.clone());
+    let params = rig.design().params();
     let (outage, timing) = (params.timeout + params.timeout / 8, params.transport_timing());
-    cluster.schedule(cluster.cycle() + cut, Event::Cut(ring.clone()))?;
-    cluster.schedule(cluster.cycle() + cut + outage, Event::Mend(ring))?;
+    for (delay, event) in [(cut, Event::Cut as fn(_) -> _), (cut + outage, Event::Mend)] {
+        for event in on_rings_of(rig.design(), nodes[1], event) {
+            cluster.schedule(cluster.cycle() + delay, event)?;
+        }
+    }
     let late_pace = (outage + 2 * timing.rest) / (WORDS / 2);
     for word in 0..WORDS {
         cluster.store(shared.window, 8 * word, &(word + 1).to_le_bytes())?;
@@ -111,6 +114,6 @@ properties! {
     design: "topology: {ring: 2}";
     a_dead_peer_holds_the_port_for_one_timeout(design): 1 cases of any_pair(design);
     no_store_overtakes_one_that_was_lost(design): 1 cases of (any_pair(design), 600..1400u64);
-    resent_atomic_runs_once: 1 cases of 0..12u64;
+    resent_atomic_runs_once if is_plain_ring: 1 cases of 0..12u64;
     a_peers_reset_is_reported(design): 1 cases of (any_host(design), any_pair(design));
 }

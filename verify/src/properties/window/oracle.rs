@@ -168,7 +168,7 @@ fn any_case(design: &Design) -> impl Strategy<Value = Case> + use<> {
         load_bytes,
         ..host
     });
-    let nodes = prop_oneof![4 => any_pair(design), 1 => Just([1, 1])];
+    let nodes = prop_oneof![4 => any_pair(design), 1 => Just([hosts(design)[1]; 2])];
     let margin = prop_oneof![Just(0), 1..100usize];
     (host, nodes, (margin, select(&[0.0, 1e-5, 5e-5])), vec(any_step(), 1..80))
 }
