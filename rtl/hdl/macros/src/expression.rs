@@ -38,6 +38,8 @@ impl Lowering {
                 match binary.op {
                     BinOp::Div(_) => operation(quote!(quotient), [left, right]),
                     BinOp::Rem(_) => operation(quote!(remainder), [left, right]),
+                    // Or the sum would read as an operation of `left`'s.
+                    BinOp::Add(_) => quote!(((#left) + #right)),
                     operator => quote!((#left #operator #right)),
                 }
             }
@@ -162,9 +164,11 @@ impl Lowering {
         let (receiver, method, width) = (&call.receiver, &call.method, &call.turbofish);
         match method.to_string().as_str() {
             "val" => {
-                let mut operands = vec![quote!(#receiver.val())];
-                operands.extend(self.indexes(receiver)?);
-                return Ok(operation(quote!(read), operands));
+                let (signal, indexes) = (quote!(#receiver.val()), self.indexes(receiver)?);
+                if indexes.is_empty() {
+                    return Ok(signal);
+                }
+                return Ok(operation(quote!(read), [signal].into_iter().chain(indexes)));
             }
             "fires" => {
                 return self

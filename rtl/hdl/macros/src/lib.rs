@@ -3,7 +3,7 @@
 //! `#[hdl_gen]` turns a block's `update` into a syntax tree, but knows no `let`, no conditional
 //! values and no constants, and misreads a few forms silently. `#[hdl]` refuses those forms, and
 //! rewrites the rest into what `#[hdl_gen]` reads. What its tree has no node for travels as an
-//! *operation*, the sum `op::name + (first) + (second)`, which the back end takes apart again.
+//! *operation*, the sum `op::name + first + second`, which the back end takes apart again.
 
 mod expression;
 mod fixed;
@@ -82,6 +82,8 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let own_type = &block.self_ty;
     Ok(quote! {
         const _: () = {
+            #[allow(unused_imports)]
+            use ::scivia_hdl::declaration::TreeBox as Box;
             #[allow(dead_code)]
             trait Lowered {
                 fn connect(&mut self);

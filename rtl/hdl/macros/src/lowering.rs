@@ -15,12 +15,15 @@ pub struct Lowering {
 }
 
 /// Spells an operation so that `#[hdl_gen]` carries it to the back end.
+///
+/// Every lowered expression can stand as an operand as it is. Parentheses are kept few, since each
+/// pair is a node of the tree, and compiling the code that builds the trees is most of a build.
 pub fn operation(
     name: TokenStream,
     operands: impl IntoIterator<Item = TokenStream>,
 ) -> TokenStream {
-    let operands = operands.into_iter();
-    quote!((op::#name #(+ (#operands))*))
+    let operands = Vec::from_iter(operands);
+    if operands.is_empty() { quote!(op::#name) } else { quote!((op::#name #(+ #operands)*)) }
 }
 
 pub fn refuse<T>(place: impl ToTokens, reason: &str) -> Result<T> {

@@ -15,6 +15,11 @@ fn under(operation: TokenStream, body: TokenStream) -> TokenStream {
     quote!(match #operation { _ => { #body } })
 }
 
+/// A statement whose places have these indexes.
+fn at(indexes: Vec<TokenStream>, body: TokenStream) -> TokenStream {
+    if indexes.is_empty() { body } else { under(operation(quote!(at), indexes), body) }
+}
+
 impl Lowering {
     pub fn block(&mut self, block: &Block) -> Result<TokenStream> {
         let outer = self.locals.len();
@@ -49,7 +54,7 @@ impl Lowering {
             Expr::Call(call) => {
                 let indexes = call.args.iter().map(|place| self.indexes(place));
                 let indexes = indexes.collect::<Result<Vec<_>>>()?.concat();
-                Ok(under(operation(quote!(at), indexes), quote!(#call;)))
+                Ok(at(indexes, quote!(#call;)))
             }
             _ => refuse(statement, "this statement has no meaning in hardware"),
         }
@@ -84,10 +89,11 @@ impl Lowering {
             fields.insert(0, &field.member);
             place = &field.base;
         };
-        let value = self.expression(value)?;
-        let value = operation(quote!(store #(::#fields)*), [value]);
-        let indexes = self.indexes(signal)?;
-        Ok(under(operation(quote!(at), indexes), quote!(#signal.next = #value;)))
+        let mut value = self.expression(value)?;
+        if !fields.is_empty() {
+            value = operation(quote!(store #(::#fields)*), [value]);
+        }
+        Ok(at(self.indexes(signal)?, quote!(#signal.next = #value;)))
     }
 
     fn choice(&mut self, choice: &ExprIf) -> Result<TokenStream> {
@@ -145,11 +151,12 @@ impl Lowering {
             tokens.parse::<Token![=>]>()?;
             Ok((from, tokens.parse::<Expr>()?))
         })?;
-        self.statement(&parse_quote!({
-            #to.valid.next = #from.valid.val();
-            #to.data.next = #from.data.val();
-            #from.ready.next = #to.ready.val();
-        }))
+        let wires: [Expr; 3] = [
+            parse_quote!(#to.valid.next = #from.valid.val()),
+            parse_quote!(#to.data.next = #from.data.val()),
+            parse_quote!(#from.ready.next = #to.ready.val()),
+        ];
+        wires.iter().map(|wire| self.statement(wire)).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Takes apart the operations that `#[hdl]` spells as sums: `op::name::detail + (a) + (b)`.
+//! Takes apart the operations that `#[hdl]` spells as sums: `op::name::detail + a + b`.
 
 use rust_hdl_core::ast::{VerilogExpression as Tree, VerilogOp};
 
