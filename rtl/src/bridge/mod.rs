@@ -53,6 +53,8 @@ pub(crate) struct Bridge {
     pub haste: HasteClient,
     /// A bit for each link whose ring works.
     pub links_up: Signal<In, Bits<8>>,
+    /// Those of them that are not held down, in a design with several rings.
+    pub usable_links: Signal<In, Bits<3>>,
     /// Requests wait while this is low, up to the timeout.
     pub may_send: Signal<In, bool>,
     /// The register bus goes on to the fabric.
@@ -226,6 +228,7 @@ impl Logic for Bridge {
             &mut self.transport.responders[DATAGRAMS],
         );
         self.notify.awake.next = self.transport.awake.val();
+        self.notify.usable_links.next = self.usable_links.val();
 
         self.transport.node_id.next = self.node_id.val();
         self.transport.up.next = self.may_send.val();

@@ -59,6 +59,7 @@ impl Logic for FabricNode {
         connect!(self.fabric.response_in => self.bridge.response_in);
         HasteClient::join(&mut self.bridge.haste, &mut self.fabric.haste);
         self.bridge.links_up.next = self.fabric.links_up.val();
+        self.bridge.usable_links.next = self.fabric.usable.val().resize::<3>();
         self.bridge.may_send.next = self.fabric.may_send.val();
         self.fabric.access.next = self.bridge.access.val();
         self.bridge.reply.next = self.fabric.reply.val();

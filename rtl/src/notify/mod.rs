@@ -3,12 +3,14 @@
 //! ```text
 //! via ─ queue_keeper ─ entry_writer ─ tlb
 //!            └──────────────┴─ event_queue ─ interrupt
-//! transport ─ outbox, inbox ───────┘
+//! transport ─ outbox, inbox ───────┤
+//! fabric ─ link_watcher ───────────┘
 //! ```
 
 mod entry_writer;
 mod event_queue;
 mod inbox;
+mod link_watcher;
 mod outbox;
 pub mod ports;
 mod queue_keeper;
@@ -20,6 +22,7 @@ use scivia_hdl::prelude::*;
 use self::entry_writer::EntryWriter;
 use self::event_queue::EventQueue;
 use self::inbox::Inbox;
+use self::link_watcher::LinkWatcher;
 use self::outbox::Outbox;
 use self::ports::{Broke, Completed};
 use self::queue_keeper::QueueKeeper;
@@ -39,6 +42,8 @@ pub(crate) struct Notify {
     pub stores: Sink<MmioWrite>,
     pub completed: Sink<Completed>,
     pub broke: Sink<Broke>,
+    /// Ignored on a plain ring.
+    pub usable_links: Signal<In, Bits<3>>,
     pub interrupt: Signal<Out, bool>,
 
     pub writes: Source<Access>,
@@ -57,6 +62,7 @@ pub(crate) struct Notify {
     events: EventQueue,
     outbox: Outbox,
     inbox: Inbox,
+    link_watcher: Vec<LinkWatcher>,
 }
 
 impl Notify {
@@ -67,6 +73,9 @@ impl Notify {
             writer: EntryWriter::new(params),
             events: EventQueue::new(params),
             inbox: Inbox::new(),
+            link_watcher: Vec::from_iter(
+                (!params.topology.is_plain_ring()).then(LinkWatcher::default),
+            ),
             ..Self::default()
         }
     }
@@ -118,6 +127,14 @@ impl Logic for Notify {
         self.events.events[2].data.next =
             Event { kind: EventKind::Broke, detail: broke.fault, index: broke.vi };
         self.broke.ready.next = self.events.events[2].ready.val();
+        self.events.events[3].valid.next = false;
+        self.events.events[3].data.next = Event::default();
+        for i in 0..self.link_watcher.len() {
+            self.link_watcher[i].clock.next = self.clock.val();
+            self.link_watcher[i].usable.next = self.usable_links.val();
+            self.link_watcher[i].awake.next = self.awake.val();
+            connect!(self.link_watcher[i].events => self.events.events[3]);
+        }
         self.events.datagram_waits.next = self.inbox.waits.val();
         self.interrupt.next = self.events.interrupt.val();
 

@@ -35,7 +35,8 @@ impl Logic for HoldDown {
         let ticks = self.ticks.q.val();
         let phase = self.phase.q.val();
         let hold_phases = time.get_bits::<HOLD_LEVELS>(HOLD_TICK_BITS - 1);
-        let now = if in_use { time.get_bit(CALM_BITS - 1) } else { (hold_phases >> level).get_bit(0) };
+        let now =
+            if in_use { time.get_bit(CALM_BITS - 1) } else { (hold_phases >> level).get_bit(0) };
         let tick = phase.get_bit(1) & !phase.get_bit(0);
         self.phase.d.next = concat::<2>((phase.get_bit(0), now));
 
