@@ -28,7 +28,7 @@ pub fn receive(device: &mut impl Device) -> Result<Option<Answer>, Error> {
     if first == 0 {
         return Ok(None);
     }
-    if !(1..=LONG_DWORDS as u64).contains(&heading::NEXT.get(first)) {
+    if !(1..=LONG_DWORDS as u64).contains(&heading::CURSOR.get(first)) {
         return Err(Error::Nonsense { register: "ERRAND_IN", value: first as u32 });
     }
     let values = (0..heading::VALUES.get(first))

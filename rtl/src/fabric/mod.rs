@@ -1,5 +1,7 @@
 //! A node's links, and all that lies between them.
 
+pub(crate) mod steward;
+
 use scivia_hdl::prelude::*;
 
 use crate::Params;

@@ -83,7 +83,7 @@ impl Errand {
         let size = [SHORT_DWORDS, LONG_DWORDS].into_iter().find(|&size| self.dwords() <= size)?;
         let first_step = 1 + self.carried.len() + self.reads;
         let first = heading::TAG.put(self.tag.into())
-            | heading::NEXT.put(first_step as u64)
+            | heading::CURSOR.put(first_step as u64)
             | heading::VALUES.put(self.carried.len() as u64);
         let mut dwords = vec![first as u32];
         dwords.extend(&self.carried);

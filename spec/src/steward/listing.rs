@@ -19,7 +19,7 @@ pub(crate) fn list(f: &mut fmt::Formatter, packet: &Packet) -> fmt::Result {
     write!(f, " tag={:04x}", heading::TAG.get(dwords[0]))?;
     let values = dwords[1..].iter().take(heading::VALUES.get(dwords[0]) as usize);
     write!(f, " values={:x?}:", values.collect::<Vec<_>>())?;
-    let mut rest = dwords.iter().skip(heading::NEXT.get(dwords[0]) as usize);
+    let mut rest = dwords.iter().skip(heading::CURSOR.get(dwords[0]) as usize);
     while let Some(&word) = rest.next() {
         let (count, place) = (step::COUNT.get(word), step::PLACE.get(word));
         match StepKind::from_code(step::KIND.get(word)) {

@@ -26,7 +26,7 @@ layout! {
         /// The sender's, to tell its answers apart.
         TAG: 31..=16,
         /// The index of the doubleword that holds the next step. Never 0 in an inbox.
-        NEXT: 14..=8,
+        CURSOR: 14..=8,
         /// How many values follow the heading so far.
         VALUES: 5..=0,
     }
