@@ -1,8 +1,6 @@
 //! `scivia check`.
 
-use std::collections::BTreeMap;
-
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cli::{ConfigArgs, Failure, Report};
 
@@ -15,7 +13,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Report, Failure> {
     let design = args.config.load()?;
-    let rings: BTreeMap<_, _> = design.rings().iter().map(|r| (&r.name, &r.members)).collect();
+    let rings: Value = design.rings().iter().map(|ring| (&ring.name, json!(ring.members))).collect();
     let (nodes, timeout, latency) =
         (design.nodes(), design.params().timeout, design.host_latency());
     let fields = json!({
@@ -24,9 +22,17 @@ pub fn run(args: Args) -> Result<Report, Failure> {
         "rings": rings,
         "cycles": { "timeout": timeout, "host_latency": latency },
     });
-    let names = rings.keys().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
+    let switches = match design.topology().switches().len() {
+        0 => String::new(),
+        1 => ", one of them a switch,".to_owned(),
+        count => format!(", {count} of them switches,"),
+    };
+    let rings = match design.rings() {
+        [ring] => format!("ring {}", ring.name),
+        rings => format!("{} rings", rings.len()),
+    };
     let summary = format!(
-        "{nodes} nodes on ring {names}. In cycles: timeout {timeout}, host latency {latency}."
+        "{nodes} nodes{switches} on {rings}. In cycles: timeout {timeout}, host latency {latency}."
     );
     Ok(Report::done(&fields, format_args!("# {summary}\n{design}")))
 }

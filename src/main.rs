@@ -6,6 +6,7 @@ mod cli;
 mod completions;
 mod generate;
 mod init;
+mod routes;
 mod run;
 mod schema;
 mod sim;
@@ -38,6 +39,7 @@ enum Command {
     Sim(Box<sim::Args>),
     Verify(verify::Args),
     Synth(synth::Args),
+    Routes(routes::Args),
     Cc(cc::Args),
     Run(Box<run::Args>),
     Completions(completions::Args),
@@ -53,6 +55,7 @@ impl Command {
             Self::Sim(args) => sim::run(*args),
             Self::Verify(args) => verify::run(args),
             Self::Synth(args) => synth::run(args),
+            Self::Routes(args) => routes::run(args, json),
             Self::Cc(args) => cc::run(args),
             Self::Run(args) => run::run(*args, json),
             Self::Completions(args) => Ok(completions::run(args)),

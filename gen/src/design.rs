@@ -5,7 +5,7 @@ use std::{fmt, path::Path};
 use scivia_rtl::Params;
 use serde::Serialize;
 
-use crate::{Error, Files, Ring, Topology, config::Config, yaml::Document};
+use crate::{Error, Files, Ring, Topology, config::Config, routes, yaml::Document};
 
 /// A cluster that can be built.
 ///
@@ -85,8 +85,9 @@ impl Design {
         self.params.clone()
     }
 
-    /// Generates the Verilog and all that goes with it, in memory.
+    /// Checks the routing tables, then generates the Verilog and all that goes with it, in memory.
     pub fn files(&self) -> Result<Files, Error> {
+        routes::check_presets(self.topology())?;
         Files::generate(self)
     }
 }

@@ -14,6 +14,9 @@ pub enum Error {
     /// The back end refused a block, which is a fault in scivia and not in the configuration.
     #[error("cannot print the Verilog of {0}")]
     Verilog(#[from] scivia_rtl::Error),
+    /// The routing tables failed their check, which is likewise a fault in scivia.
+    #[error("the routing tables failed their check\n{0}")]
+    Routes(String),
     #[error("cannot {action} {}: {source}", path.display())]
     Io { action: &'static str, path: PathBuf, source: io::Error },
     /// Writing would destroy a file that an earlier run did not write.

@@ -4,6 +4,7 @@ mod config;
 mod design;
 mod error;
 mod output;
+mod routes;
 pub mod synth;
 mod units;
 mod wording;

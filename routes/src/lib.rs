@@ -9,6 +9,7 @@ mod graph;
 mod local;
 mod ports;
 mod router;
+mod summary;
 mod tables;
 mod topology;
 mod torus;

@@ -34,7 +34,7 @@ impl Failure {
 impl From<scivia_gen::Error> for Failure {
     fn from(error: scivia_gen::Error) -> Self {
         match error {
-            scivia_gen::Error::Verilog(_) => Self::failed(error),
+            scivia_gen::Error::Verilog(_) | scivia_gen::Error::Routes(_) => Self::failed(error),
             _ => Self::bad_input(error),
         }
     }

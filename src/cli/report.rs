@@ -3,7 +3,7 @@
 use std::{
     env,
     fmt::Display,
-    io::{self, ErrorKind, Write},
+    io::{self, BufWriter, ErrorKind, Write},
     process::ExitCode,
 };
 
@@ -12,11 +12,14 @@ use serde_json::{Map, Value, json};
 
 use super::failure::{Failure, Status};
 
+type Printer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()>>;
+
 pub struct Report {
     status: Status,
     json: Value,
     text: String,
     is_aside: bool,
+    printer: Option<Printer>,
 }
 
 impl Report {
@@ -26,7 +29,7 @@ impl Report {
         let mut object = Map::from_iter([("ok".to_owned(), ok.into())]);
         object.extend(fields);
         let status = if ok { Status::Done } else { Status::Failed };
-        Self { status, json: object.into(), text: text.to_string(), is_aside: false }
+        Self { status, json: object.into(), text: text.to_string(), is_aside: false, printer: None }
     }
 
     pub fn done(fields: &impl Serialize, text: impl Display) -> Self {
@@ -35,7 +38,12 @@ impl Report {
 
     /// For a command whose result is a JSON document, with or without `--json`.
     pub fn document(json: Value) -> Self {
-        Self { status: Status::Done, text: format!("{json:#}"), json, is_aside: false }
+        Self { status: Status::Done, text: format!("{json:#}"), json, is_aside: false, printer: None }
+    }
+
+    /// A verdict that is too large to build in memory. `print` writes all of it, text or JSON.
+    pub fn streamed(ok: bool, print: impl FnOnce(&mut dyn Write) -> io::Result<()> + 'static) -> Self {
+        Self { printer: Some(Box::new(print)), ..Self::verdict(ok, &json!({}), "") }
     }
 
     /// For a command whose standard output belongs to other programs.
@@ -47,6 +55,7 @@ impl Report {
 /// Prints the outcome of a command, and gives its exit status.
 pub fn finish(outcome: Result<Report, Failure>, json: bool) -> ExitCode {
     let (status, output) = match outcome {
+        Ok(Report { status, printer: Some(printer), .. }) => return print(status, printer),
         Ok(report) if json => (report.status, format!("{:#}", report.json)),
         Ok(report) if report.is_aside => {
             let _ = write!(io::stderr(), "{}", report.text);
@@ -58,7 +67,12 @@ pub fn finish(outcome: Result<Report, Failure>, json: bool) -> ExitCode {
         }
         Err(failure) => return complain(&failure),
     };
-    match writeln!(io::stdout(), "{}", output.trim_end()) {
+    print(status, |stdout| writeln!(stdout, "{}", output.trim_end()))
+}
+
+fn print(status: Status, printer: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> ExitCode {
+    let mut stdout = BufWriter::new(io::stdout());
+    match printer(&mut stdout).and_then(|()| stdout.flush()) {
         // A reader such as `head` may stop early.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             complain(&Failure::bad_input(format_args!("cannot write to standard output: {error}")))

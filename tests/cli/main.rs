@@ -4,6 +4,7 @@ mod commands;
 mod dev;
 mod folder;
 mod outside_tools;
+mod routes;
 mod run;
 mod sim;
 mod verify;

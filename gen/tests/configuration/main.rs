@@ -6,6 +6,7 @@ mod overrides;
 mod reader;
 mod schema;
 mod spellings;
+mod topologies;
 
 use scivia_gen::Design;
 
