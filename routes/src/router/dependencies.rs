@@ -96,15 +96,15 @@ impl<'a> Dependencies<'a> {
     fn between(&self, start: usize, end: usize, edges: &[Vec<u32>]) -> Option<Vec<usize>> {
         let ranks = self.rank[start].min(self.rank[end])..=self.rank[start].max(self.rank[end]);
         let mut seen = vec![false; self.rank.len()];
-        let (mut found, mut done) = (vec![start], 0);
-        while let Some(&queue) = found.get(done) {
-            done += 1;
+        let (mut found, mut unexplored) = (Vec::new(), vec![start]);
+        while let Some(queue) = unexplored.pop() {
+            found.push(queue);
             for next in edges[queue].iter().map(|&next| next as usize) {
                 if next == end {
                     return None;
                 }
                 if ranks.contains(&self.rank[next]) && !std::mem::replace(&mut seen[next], true) {
-                    found.push(next);
+                    unexplored.push(next);
                 }
             }
         }

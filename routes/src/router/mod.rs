@@ -45,16 +45,24 @@ struct Step {
     taker: usize,
     rings: usize,
     cables: usize,
+    /// Turns to an earlier link. Avoiding them spreads a torus's load evenly over its rings.
+    reversals: usize,
 }
 
 impl Step {
     /// The destination's own, which has no ports.
-    const ARRIVED: Self = Self { sender: usize::MAX, taker: usize::MAX, rings: 0, cables: 0 };
+    const ARRIVED: Self = Self { sender: usize::MAX, taker: usize::MAX, rings: 0, cables: 0, reversals: 0 };
 
     /// The step of a node that reaches this one's through `taker`.
     fn after(self, ports: &Ports, sender: usize, taker: usize) -> Self {
         let cables = self.cables + ports.cables(sender, taker);
-        Self { sender, taker, rings: self.rings + 1, cables }
+        let reversals = self.reversals + usize::from(self.sender < taker);
+        Self { sender, taker, rings: self.rings + 1, cables, reversals }
+    }
+
+    /// Between steps of as many rings, the lower is better.
+    fn rank(self) -> (usize, usize) {
+        (self.cables, self.reversals)
     }
 }
 

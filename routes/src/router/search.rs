@@ -110,7 +110,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 found.iter().for_each(|&node| self.settled[node] = true);
             }
             nearer = found.iter().filter_map(|&node| Some((node, self.steps[node]?))).collect();
-            nearer.sort_by_key(|(_, step)| step.cables);
+            nearer.sort_by_key(|(_, step)| step.rank());
         }
     }
 
@@ -125,7 +125,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 continue;
             }
             let step = onward.after(ports, sender, taker);
-            if self.steps[node].is_some_and(|other| other.cables <= step.cables) {
+            if self.steps[node].is_some_and(|other| other.rank() <= step.rank()) {
                 continue;
             }
             if onward.rings > 0 && !self.dependencies.allow_turn(taker, onward.sender) {
