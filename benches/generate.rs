@@ -1,12 +1,7 @@
-//! Wall time and peak memory of `scivia gen`, and of its refusals. Needs GNU time.
+//! Wall time and peak memory of `scivia gen`, and of its refusals.
 
-use std::{
-    fs,
-    process::{Command, Stdio},
-    time::{Duration, Instant},
-};
+mod timing;
 
-const RUNS: usize = 5;
 const REFUSED: i32 = 2;
 
 fn main() {
@@ -16,6 +11,7 @@ fn main() {
         ("default", include_str!("../examples/ring.yaml").to_owned(), 0),
         ("large", include_str!("../examples/large.yaml").to_owned(), 0),
         ("4,096 nodes and contexts", limit.to_owned(), 0),
+        ("16x16x16 torus", "topology: {torus: [16, 16, 16]}".to_owned(), 0),
         ("refusal: deep nesting", "[".repeat(2_000_000), REFUSED),
         ("refusal: many values", format!("[{}]", "1,".repeat(1_000_000)), REFUSED),
         (
@@ -24,27 +20,8 @@ fn main() {
             REFUSED,
         ),
     ];
-    println!("{:28}{:>10}{:>8}   (median of {RUNS})", "gen", "seconds", "MiB");
+    timing::print_heading("gen");
     for (name, config, status) in cases {
-        let mut runs: Vec<_> = (0..RUNS).map(|_| measure(&config, status)).collect();
-        runs.sort();
-        let (time, kibibytes) = runs[RUNS / 2];
-        println!("{name:28}{:10.3}{:8.1}", time.as_secs_f64(), kibibytes as f64 / 1024.0);
+        timing::print_row(name, "gen design.yaml -o design", &config, status);
     }
-}
-
-fn measure(config: &str, expected_status: i32) -> (Duration, u64) {
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    fs::write(folder.path().join("design.yaml"), config).expect("the folder is writable");
-    let start = Instant::now();
-    let output = Command::new("time")
-        .args(["--format=%M", env!("CARGO_BIN_EXE_scivia"), "gen", "design.yaml", "-o", "design"])
-        .current_dir(&folder)
-        .stdout(Stdio::null())
-        .output()
-        .expect("GNU time is on PATH");
-    let elapsed = start.elapsed();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(output.status.code(), Some(expected_status), "{errors}");
-    (elapsed, errors.lines().last().and_then(|line| line.parse().ok()).expect("the peak in KiB"))
 }

@@ -13,7 +13,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Report, Failure> {
     let design = args.config.load()?;
-    let rings: Value = design.rings().iter().map(|ring| (&ring.name, json!(ring.members))).collect();
+    let rings: Value =
+        design.rings().iter().map(|ring| (&ring.name, json!(ring.members))).collect();
     let (nodes, timeout, latency) =
         (design.nodes(), design.params().timeout, design.host_latency());
     let fields = json!({

@@ -137,7 +137,8 @@ impl Listing {
         let sends = links.iter().flat_map(|link| link.sends.iter().map(|&to| (to, link.ring)));
         let mut sends = Vec::from_iter(sends);
         sends.sort();
-        let out: Map<_, _> = sends.iter().map(|&(to, ring)| (to.to_string(), ring.into())).collect();
+        let out: Map<_, _> =
+            sends.iter().map(|&(to, ring)| (to.to_string(), ring.into())).collect();
         let take: Value = links.into_iter().map(|link| (link.ring, link.takes)).collect();
         Value::from_iter([("id", node.into()), ("out", out.into()), ("take", take)])
     }

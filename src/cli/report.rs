@@ -38,11 +38,20 @@ impl Report {
 
     /// For a command whose result is a JSON document, with or without `--json`.
     pub fn document(json: Value) -> Self {
-        Self { status: Status::Done, text: format!("{json:#}"), json, is_aside: false, printer: None }
+        Self {
+            status: Status::Done,
+            text: format!("{json:#}"),
+            json,
+            is_aside: false,
+            printer: None,
+        }
     }
 
     /// A verdict that is too large to build in memory. `print` writes all of it, text or JSON.
-    pub fn streamed(ok: bool, print: impl FnOnce(&mut dyn Write) -> io::Result<()> + 'static) -> Self {
+    pub fn streamed(
+        ok: bool,
+        print: impl FnOnce(&mut dyn Write) -> io::Result<()> + 'static,
+    ) -> Self {
         Self { printer: Some(Box::new(print)), ..Self::verdict(ok, &json!({}), "") }
     }
 

@@ -29,7 +29,10 @@ fn way(report: &Value, from: u64, to: u64) -> Vec<&str> {
 fn a_whole_torus_goes_along_x_and_then_y() {
     let report = routes("torus.yaml", 0);
     assert_eq!((&report["ok"], &report["deadlock_free"]), (&json!(true), &json!(true)));
-    assert_eq!((&report["rings"]["x0"], &report["rings"]["y2"]), (&json!([0, 1, 2]), &json!([2, 5, 8])));
+    assert_eq!(
+        (&report["rings"]["x0"], &report["rings"]["y2"]),
+        (&json!([0, 1, 2]), &json!([2, 5, 8]))
+    );
     let out = json!({
         "1": "x0", "2": "x0", "3": "y0", "4": "x0", "5": "x0", "6": "y0", "7": "x0", "8": "x0",
     });
@@ -55,7 +58,10 @@ fn a_dead_node_defeats_the_local_rules_but_not_the_router() {
 
     let report = routes("torus.yaml --fail y0 --fail x0 --fail y0", 0);
     assert_eq!(report["failed"], json!(["x0", "y0"]));
-    assert_eq!(report["pairs"], json!({ "delivered": 56, "lost": 0, "cut_off": 16, "too_long": 0 }));
+    assert_eq!(
+        report["pairs"],
+        json!({ "delivered": 56, "lost": 0, "cut_off": 16, "too_long": 0 })
+    );
     assert_eq!(report["nodes"][0], json!({ "id": 0, "out": {}, "take": {} }));
     let tables = json!([report["rings"], report["nodes"]]).to_string();
     assert!(!tables.contains("x0") && !tables.contains("y0") && !tables.contains("\"0\""));

@@ -27,7 +27,11 @@ fn the_schema_takes_every_spelling_that_the_reader_does() {
     let mut texts: Vec<_> = spellings.map(|text| on_ring(text)).collect();
     texts.extend(["topology: {torus: [1, 4]}", "topology: {rings: {a: [1, 0]}}"].map(String::from));
     let switched = "topology: {rings: {a: [0, 1, 4], b: [2, 3, 4]}, switches: [0x4]}";
-    texts.extend([design(switched).to_string(), switched.into(), "topology: {torus: [2, 3, 4]}".into()]);
+    texts.extend([
+        design(switched).to_string(),
+        switched.into(),
+        "topology: {torus: [2, 3, 4]}".into(),
+    ]);
     texts.push(design(RING).to_string());
     assert_eq!(valid_among(&texts), texts);
 }
@@ -36,7 +40,9 @@ fn the_schema_takes_every_spelling_that_the_reader_does() {
 fn the_schema_refuses_mistakes() {
     let mut texts: Vec<_> = MISTAKES.iter().map(|(text, ..)| on_ring(text)).collect();
     let topologies = ["", "{}", "{ring: 1}", "{ring: 2, torus: [2]}", "{torus: []}", "{ring: }"];
-    let switched = ["{switches: [1]}", "{ring: 4, switches: [1]}", "{rings: {a: [0, 1]}, switches: 1}"];
-    texts.extend(topologies.iter().chain(&switched).map(|topology| format!("topology: {topology}")));
+    let switched =
+        ["{switches: [1]}", "{ring: 4, switches: [1]}", "{rings: {a: [0, 1]}, switches: 1}"];
+    texts
+        .extend(topologies.iter().chain(&switched).map(|topology| format!("topology: {topology}")));
     assert_eq!(valid_among(&texts), [""; 0]);
 }

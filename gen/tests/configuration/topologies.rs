@@ -60,7 +60,8 @@ fn a_topology_in_parts_names_them() {
         `d` with nodes 5, 6";
     assert_mentions(&refusal(text), &[parts, "--> <text>:4:", "add a node of one part"]);
 
-    let pairs = String::from_iter((0..500).map(|n| format!("    r{n}: [{}, {}]\n", 2 * n, 2 * n + 1)));
+    let pairs =
+        String::from_iter((0..500).map(|n| format!("    r{n}: [{}, {}]\n", 2 * n, 2 * n + 1)));
     let error = refusal(&format!("topology:\n  rings:\n{pairs}"));
     assert!(error.contains("500 parts") && error.contains("492 more") && error.len() < 1000);
 }
@@ -94,7 +95,10 @@ fn switches_need_named_rings_and_leave_two_hosts() {
     for (text, pieces) in [
         ("topology: {torus: [3, 3], switches: [4]}", ["switches need named rings", "remove"]),
         ("topology: {switches: [4]}", ["there is no ring", "add `rings`"]),
-        ("topology: {rings: {a: [0, 1], b: [0, 1]}, switches: [0]}", ["two nodes have a host", "only"]),
+        (
+            "topology: {rings: {a: [0, 1], b: [0, 1]}, switches: [0]}",
+            ["two nodes have a host", "only"],
+        ),
         ("topology: {ring: 4}\nswitches: [1]", ["unknown key", "belongs under `topology`"]),
     ] {
         assert_mentions(&refusal(text), &pieces);
@@ -107,7 +111,8 @@ fn the_limits_on_several_rings_are_taken_and_one_more_is_refused() {
     cabled(&format!("rings: {{{}}}, switches: [0]", spokes(0, 8)));
     cabled("torus: [16, 16, 16]");
     assert_mentions(&refusal("topology: {torus: [17, 241]}"), &["4097", "from 2 to 4096"]);
-    let wide = |nodes| format!("topology: {{rings: {{a: [0, 1], b: {:?}}}}}", Vec::from_iter(1..nodes));
+    let wide =
+        |nodes| format!("topology: {{rings: {{a: [0, 1], b: {:?}}}}}", Vec::from_iter(1..nodes));
     design(&wide(1024));
     assert_mentions(&refusal(&wide(1025)), &["1025", "take 1024 nodes"]);
 }

@@ -51,7 +51,8 @@ struct Step {
 
 impl Step {
     /// The destination's own, which has no ports.
-    const ARRIVED: Self = Self { sender: usize::MAX, taker: usize::MAX, rings: 0, cables: 0, reversals: 0 };
+    const ARRIVED: Self =
+        Self { sender: usize::MAX, taker: usize::MAX, rings: 0, cables: 0, reversals: 0 };
 
     /// The step of a node that reaches this one's through `taker`.
     fn after(self, ports: &Ports, sender: usize, taker: usize) -> Self {

@@ -22,18 +22,29 @@ fn the_checker_agrees_with_the_walker_on_good_and_damaged_tables() {
                 tables.set_takes(node, link, to, rng.random());
             }
         }
-        let (verdict, walk) = (check(&topology, &failed, &tables), Walk::new(&topology, &failed, &tables));
+        let (verdict, walk) =
+            (check(&topology, &failed, &tables), Walk::new(&topology, &failed, &tables));
         let is_too_long = |rings: &usize| *rings > topology.most_rings();
-        let too_long = walk.delivered.values().map(|trip| trip.rings.len()).filter(is_too_long).count();
+        let too_long =
+            walk.delivered.values().map(|trip| trip.rings.len()).filter(is_too_long).count();
         assert_eq!(
-            [verdict.delivered, verdict.lost, verdict.longest, verdict.total_rings, verdict.too_long],
+            [
+                verdict.delivered,
+                verdict.lost,
+                verdict.longest,
+                verdict.total_rings,
+                verdict.too_long
+            ],
             [walk.delivered.len(), walk.lost(), walk.longest(), walk.total_rings(), too_long],
             "{title}"
         );
         assert_eq!(verdict.cut_off, nodes * (nodes - 1) - walk.distance.len(), "{title}");
         assert_eq!(verdict.is_sound(), walk.is_sound() && too_long == 0, "{title}");
         assert_eq!(!verdict.cycle.is_empty(), walk.can_deadlock(), "{title}");
-        let cycle = verdict.cycle.iter().map(|&Queue { node, ring, is_output, .. }| (node, ring, is_output));
+        let cycle = verdict
+            .cycle
+            .iter()
+            .map(|&Queue { node, ring, is_output, .. }| (node, ring, is_output));
         for wait in cycle.clone().zip(cycle.cycle().skip(1)) {
             assert!(walk.waits.contains(&wait), "{wait:?}, {title}");
         }

@@ -13,7 +13,11 @@ fn any_one_dead_ring_leaves_every_pair_served_with_no_cycle_of_queues() {
     for torus in small_tori().filter(|torus| torus.axes().len() > 1) {
         for ring in 0..torus.rings().len() {
             let (walk, axes) = (by_itself(&torus, &[ring]), torus.axes());
-            assert_eq!(walk.delivered.len(), torus.nodes() * (torus.nodes() - 1), "{axes:?} {ring}");
+            assert_eq!(
+                walk.delivered.len(),
+                torus.nodes() * (torus.nodes() - 1),
+                "{axes:?} {ring}"
+            );
             assert!(!walk.can_deadlock(), "{axes:?} {ring}");
             assert_eq!(walk.longest(), axes.len() + 1, "{axes:?} {ring}");
         }
@@ -83,7 +87,8 @@ fn longest_by_chance(torus: &Topology, may_turn_back: bool) -> Option<usize> {
     let tables = Vec::from_iter((0..16).map(|n| local_with(torus, |_| outlook(n))));
     let mut most = 0;
     for to in 0..torus.nodes() {
-        let mut chance = Chance { torus, tables: &tables, to, may_turn_back, known: <_>::default() };
+        let mut chance =
+            Chance { torus, tables: &tables, to, may_turn_back, known: <_>::default() };
         for from in 0..torus.nodes() {
             most = most.max(chance.longest(from, None)?);
         }

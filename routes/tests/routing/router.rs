@@ -35,7 +35,8 @@ fn assert_holds_only_what_is_used(
     walk: &Walk,
     title: &str,
 ) {
-    for (node, to) in (0..topology.nodes()).flat_map(|n| (0..topology.nodes()).map(move |d| (n, d))) {
+    for (node, to) in (0..topology.nodes()).flat_map(|n| (0..topology.nodes()).map(move |d| (n, d)))
+    {
         let is_connected = walk.distance.contains_key(&(node, to));
         assert_eq!(tables.out(node, to).is_some(), is_connected, "{node} to {to}, {title}");
         for (link, ring) in topology.links(node).iter().enumerate() {
@@ -129,7 +130,8 @@ fn tables_to_install_leave_out_just_the_routes_that_are_too_long() {
     // A chain of 11 rings, and a last ring that makes every way short while it lives.
     let wheel = named((0..11).map(|n| vec![n, n + 1]).chain([Vec::from_iter(0..12)]), &[]);
     assert_eq!(wheel.most_rings(), 8);
-    let (all, within) = (routed(&wheel, &[11]), Walk::new(&wheel, &[11], &route_within(&wheel, &[11])));
+    let (all, within) =
+        (routed(&wheel, &[11]), Walk::new(&wheel, &[11], &route_within(&wheel, &[11])));
     assert_eq!((all.lost(), all.longest()), (0, 11));
     assert_eq!((within.lost(), within.longest()), (2 * (3 + 2 + 1), 8));
 }

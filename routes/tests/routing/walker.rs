@@ -99,7 +99,8 @@ impl Fabric<'_> {
             let members = &self.rings[ring];
             let start = members.iter().position(|&member| member == at)?;
             let member = |cables: usize| members[(start + cables) % members.len()];
-            let cables = (1..=members.len()).find(|&cables| self.takes(member(cables), ring, to))?;
+            let cables =
+                (1..=members.len()).find(|&cables| self.takes(member(cables), ring, to))?;
             at = member(cables);
             waits.insert((output, (at, ring, false)));
             trip.rings.push(ring);
