@@ -178,3 +178,25 @@ refused! {
         }
     }
 }
+
+#[test]
+fn input_of_a_narrowed_register_cannot_be_read() {
+    #[derive(LogicBlock, Default)]
+    struct Faulty {
+        clock: Signal<In, Domain>,
+        y: Signal<Out, Bits<8>>,
+        count: Reg<Bits<8>>,
+    }
+
+    #[hdl]
+    impl Logic for Faulty {
+        fn update(&mut self) {
+            dff_setup!(self, clock, count);
+            self.y.next = self.count.d.val();
+        }
+    }
+
+    let block = Faulty { count: Reg::default().narrow(3), ..Faulty::default() };
+    let refusal = scivia_hdl::emit("t", &[&block]).unwrap_err().to_string();
+    assert!(refusal.contains("is narrowed"), "{refusal}");
+}

@@ -17,7 +17,7 @@ impl Elaborator<'_> {
             return self.operation(&operation);
         }
         Ok(match tree {
-            Tree::Signal(path) => self.signal(path, &mut std::iter::empty())?,
+            Tree::Signal(_) => self.read(tree, &[])?,
             Tree::Paren(inner) => self.value(inner)?,
             Tree::Literal(number) => match literal(number) {
                 truth if truth.width == 1 => Value::Bits(truth),
@@ -176,10 +176,6 @@ impl Elaborator<'_> {
     }
 
     fn read(&self, signal: &Tree, indexes: &[&Tree]) -> Refusal<Value> {
-        let mut signal = signal;
-        while let Tree::Paren(inner) = signal {
-            signal = inner;
-        }
         let Tree::Signal(path) = signal else { return Err("`.val()` needs a signal".into()) };
         let value = self.signal(path, &mut self.fixed(indexes)?.into_iter())?;
         match value.pack().as_net() {
