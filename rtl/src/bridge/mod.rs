@@ -93,6 +93,7 @@ impl Bridge {
             response_in: Sink::default(),
             haste: HasteClient::default(),
             links_up: Signal::default(),
+            usable_links: Signal::default(),
             may_send: Signal::default(),
             access: Signal::default(),
             reply: Signal::default(),
