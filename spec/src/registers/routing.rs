@@ -44,7 +44,7 @@ registers! {
         GUARDED: 30,
         /// The tables stay as they are, and take writes. Clearing it brings the presets back.
         INSTALLED: 29,
-        /// The node forwards nothing. Its own packets still come and go.
+        /// The node forwards nothing. With `GUARDED` it sends nothing of its own either.
         FROZEN: 28,
         /// A bit for each link; only a write that sets `FROZEN` changes them. The node adds each
         /// link that is down.

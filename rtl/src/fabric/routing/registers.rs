@@ -54,7 +54,7 @@ pub(super) struct RoutingRegisters {
     pub sweeping: Signal<In, bool>,
     pub installed: Signal<Out, bool>,
     pub local_rules: Signal<Out, bool>,
-    /// The links that the guard does not bar.
+    /// The links on which the guard lets the node send.
     pub open: Signal<Out, Bits<8>>,
     pub forwarding: Signal<Out, Bits<8>>,
     pub written: Signal<Out, Update>,
@@ -147,7 +147,7 @@ impl Logic for RoutingRegisters {
         };
 
         let barred = if control.guarded { control.barred } else { bits::<8>(0) };
-        self.unbarred.d.next = !barred;
+        self.unbarred.d.next = if control.guarded & control.frozen { 0.into() } else { !barred };
         self.open.next = self.unbarred.q.val();
         self.forwards.d.next = if control.frozen { 0.into() } else { !barred };
         self.forwarding.next = self.forwards.q.val();
