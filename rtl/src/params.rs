@@ -62,7 +62,13 @@ impl Params {
 
     /// Likewise the transport's.
     pub fn transport_timing(&self) -> transport::Timing {
-        transport::Timing::new(self.ring_members, self.cable, self.deepest_queue(), self.timeout)
+        let (rings, slots) = (self.topology.most_rings(), self.deepest_queue());
+        transport::Timing::across(rings, self.ring_members, self.cable, slots, self.timeout)
+    }
+
+    /// Whether packets change rings, so that a link carries other nodes' too.
+    pub(crate) fn forwards(&self) -> bool {
+        !self.topology.is_plain_ring()
     }
 
     /// Where the imports lie in the window BAR.

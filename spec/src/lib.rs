@@ -7,6 +7,7 @@ mod codes;
 pub mod crc;
 pub mod descriptor;
 pub mod export;
+pub mod fabric;
 mod field;
 pub mod link;
 pub mod lock;

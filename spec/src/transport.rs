@@ -2,7 +2,7 @@
 //!
 //! A flow is what one node sends to one peer on one lane.
 
-use crate::{layout, link};
+use crate::{fabric, layout, link};
 
 /// The counters, in the order of `counter_select`.
 pub const COUNTERS: &[&str] = &[
@@ -82,7 +82,7 @@ layout! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// At least the round trip of a packet on an idle ring.
+    /// At least the round trip of a packet on idle rings.
     pub tick: u64,
     /// How long a request waits for room in the bridge before it gets a conflict.
     pub room_wait: u64,
@@ -101,6 +101,11 @@ pub struct Timing {
 impl Timing {
     /// For a ring of `members` whose deepest link queue has `slots`.
     pub fn new(members: usize, cable: usize, slots: usize, timeout: u64) -> Self {
+        Self::across(1, members, cable, slots, timeout)
+    }
+
+    /// For routes over as many as `rings` such rings.
+    pub fn across(rings: usize, members: usize, cable: usize, slots: usize, timeout: u64) -> Self {
         // A packet's way through both nodes, without the ring.
         const NODE_CYCLES: u64 = 200;
         // A packet's wait for the flow tables.
@@ -112,17 +117,21 @@ impl Timing {
         // So many probes fit in the timeout that bit errors alone never fail a request.
         const PROBES: u64 = 32;
 
+        let rings = rings as u64;
         let link = link::Timing::new(members, cable, slots);
         // Any longer, and the link would drop the packets behind.
         let room_wait = link.age_tick.min(LONGEST_ROOM_WAIT);
         // A request can wait for room behind another that does.
-        let lifetime = link.lifetime + 2 * room_wait + TABLE_CYCLES;
+        let over = |rings: u64| rings * link.lifetime + 2 * room_wait + TABLE_CYCLES;
+        let lifetime = over(rings);
         // A request and its response. But a reset empties the node's own output queues, which one
         // of the two has to pass, and responses do not wait for room.
         let silence = 2 * lifetime - link::OUTPUT_TICKS * link.age_tick - 2 * room_wait;
-        // Up to three packets may still be waiting for the link when a flow falls silent.
-        let rest = 5 * lifetime;
-        let round_trip = NODE_CYCLES + members as u64 * (cable as u64 + link::PASS_CYCLES);
+        // Up to three packets may still be waiting for the link when a flow falls silent. In a
+        // crossbar each lets two others go first, which takes less than two rings' lifetime.
+        let rest = 2 * lifetime + 3 * over(rings.min(2));
+        let lap = members as u64 * (cable as u64 + link::PASS_CYCLES);
+        let round_trip = NODE_CYCLES + rings * lap + (rings - 1) * 2 * fabric::CHANGE_CYCLES;
         let tick = round_trip.max(timeout.max(rest).div_ceil(MOST_TICKS));
         Self {
             tick,

@@ -25,7 +25,8 @@ use crate::prim::{Counters, Ticker};
 use election::Election;
 use input::InputQueue;
 use output::{OutputArbiter, OutputQueue};
-use ports::{Answer, Echo};
+pub(crate) use ports::Header;
+use ports::{Answer, Echo, TransitPort};
 pub use ports::{Beat, HasteClient, HastePort};
 use receiver::Receiver;
 use start_up::StartUp;
@@ -76,6 +77,8 @@ pub struct Link {
     pub request_in: Source<Beat>,
     pub response_in: Source<Beat>,
     pub haste: HastePort,
+    /// One if the design has several rings.
+    pub transit: Vec<TransitPort>,
     pub counter_select: Signal<In, Bits<4>>,
     pub counter: Signal<Out, Bits<32>>,
     pub occupied: Signal<Out, Bits<8>>,
@@ -96,6 +99,7 @@ impl Link {
     pub fn new(params: &Params) -> Self {
         let timing = params.link_timing();
         Self {
+            transit: params.forwards().then(TransitPort::default).into_iter().collect(),
             incoming_requests: InputQueue::new(params),
             incoming_responses: InputQueue::new(params),
             outgoing_requests: OutputQueue::new(params),
@@ -135,6 +139,14 @@ impl Logic for Link {
             busy: to_request.busy | to_response.busy,
             phase: to_request.phase | to_response.phase,
         };
+        self.receiver.listed.next = false;
+        for i in 0..self.transit.len() {
+            self.transit[i].target.next = Header::from(self.rx_data.val()).target;
+            self.receiver.listed.next = self.transit[i].listed.val();
+            self.transit[i].request_stale.next = self.incoming_requests.stale.val();
+            self.transit[i].response_stale.next = self.incoming_responses.stale.val();
+            self.transit[i].age_tick.next = age_tick;
+        }
 
         self.incoming_requests.word.next = word;
         self.incoming_requests.good.next = good;

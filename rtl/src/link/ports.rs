@@ -35,11 +35,24 @@ pub struct HasteClient {
     pub sound: Signal<In, bool>,
 }
 
+/// What a link has besides, in a node that forwards.
+#[derive(LogicInterface, Default)]
+pub struct TransitPort {
+    /// The target, if the word at the receive pins is a header.
+    pub target: Signal<Out, Bits<16>>,
+    /// A cycle later: take its packet off the ring.
+    pub listed: Signal<In, bool>,
+    /// The packet on offer has outlived its time in the input queue. Its user must drop it.
+    pub request_stale: Signal<Out, bool>,
+    pub response_stale: Signal<Out, bool>,
+    pub age_tick: Signal<Out, bool>,
+}
+
 record! {
     /// One word of a packet.
     pub struct Beat { data: Bits<64>, last: bool }
 
-    pub(super) struct Header: Bits<64> = packet::header {
+    pub(crate) struct Header: Bits<64> = packet::header {
         target: Bits<16>,
         phase: Bits<2>,
         old: bool,

@@ -45,6 +45,7 @@ macro_rules! registers {
 
 mod build;
 mod exports;
+mod fabric;
 mod imports;
 mod notify;
 mod routing;
@@ -52,7 +53,7 @@ mod steward;
 mod table;
 mod vis;
 
-pub use {build::*, exports::*, imports::*, notify::*, routing::*, steward::*, table::*, vis::*};
+pub use {build::*, exports::*, fabric::*, imports::*, notify::*, routing::*, steward::*, table::*, vis::*};
 
 /// Every register but the counters, in order of offset.
 pub fn all() -> impl Iterator<Item = &'static Register> {
@@ -65,6 +66,7 @@ pub fn all() -> impl Iterator<Item = &'static Register> {
         exports::GROUP,
         routing::GROUP,
         steward::GROUP,
+        fabric::GROUP,
     ]
     .into_iter()
     .flatten()
@@ -76,13 +78,14 @@ pub const COUNTERS: u64 = 0x100;
 pub const COUNTER_GROUP_BYTES: u64 = 0x40;
 
 /// Each block's counters, and how many come before the first of them.
-const BLOCK_COUNTERS: [(u64, &[&str]); 6] = [
+const BLOCK_COUNTERS: [(u64, &[&str]); 7] = [
     (0, link::COUNTERS),
     (16, transport::COUNTERS),
     (32, page_table::COUNTERS),
     (48, via::COUNTERS),
     (64, window::COUNTERS),
     (72, export::COUNTERS),
+    ((FABRIC_COUNTERS - COUNTERS) / 4, crate::fabric::COUNTERS),
 ];
 
 /// The name and offset of each counter. They are read-only, start at 0 and wrap.
@@ -94,7 +97,7 @@ pub fn counters() -> impl Iterator<Item = (&'static str, u64)> {
 
 /// Bits that each block has in a node's `occupied` output.
 const QUEUES_PER_BLOCK: usize = 8;
-const QUEUE_GROUPS: [(&str, &[&str]); 9] = [
+const QUEUE_GROUPS: [(&str, &[&str]); 10] = [
     ("link", link::QUEUES),
     ("transport", transport::QUEUES),
     ("pci", pci::QUEUES),
@@ -104,6 +107,7 @@ const QUEUE_GROUPS: [(&str, &[&str]); 9] = [
     ("window", window::QUEUES),
     ("export", export::QUEUES),
     ("notify", crate::notify::QUEUES),
+    ("fabric", crate::fabric::QUEUES),
 ];
 
 /// The queues that a node's `occupied` output says hold work, each as `block.queue`.

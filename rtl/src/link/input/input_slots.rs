@@ -15,6 +15,8 @@ pub(super) struct InputSlots {
     pub occupied: Signal<Out, bool>,
     /// The oldest packet had already seen two ticks when its turn came.
     pub expired: Signal<Out, bool>,
+    /// It has seen them by now.
+    pub stale: Signal<Out, bool>,
     /// A bit for each packet, the oldest in bit 0. Unlike a time stamp, these cannot wrap.
     held: Reg<Bits<16>>,
     ticked_once: Reg<Bits<16>>,
@@ -55,5 +57,6 @@ impl Logic for InputSlots {
         self.spare_room.next = !((self.held.q.val() << 1) | 1).get_bit(self._last_slot);
         self.occupied.next = self.held.q.val().get_bit(0);
         self.expired.next = self.too_old.q.val();
+        self.stale.next = self.ticked_twice.q.val().get_bit(0);
     }
 }

@@ -32,6 +32,8 @@ pub(super) struct InputQueue {
     pub eager: Signal<In, bool>,
     pub unchecked: Signal<Out, bool>,
     pub sound: Signal<Out, bool>,
+    /// The packet on offer has grown too old since it was first offered.
+    pub stale: Signal<Out, bool>,
     pub occupied: Signal<Out, bool>,
     pub events: Signal<Out, InputEvents>,
     busy_retry: BusyRetry,
@@ -97,6 +99,7 @@ impl Logic for InputQueue {
         self.buffer.packets.ready.next = self.packets.ready.val();
         self.packets.valid.next = self.buffer.packets.valid.val() | passes | passing;
         self.packets.data.next = if empty { beat } else { self.buffer.packets.data.val() };
+        self.stale.next = self.buffer.stale.val();
         self.occupied.next = self.buffer.occupied.val();
         self.events.next = InputEvents {
             received: confirmed & !answer.busy,

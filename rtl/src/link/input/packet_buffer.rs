@@ -20,6 +20,7 @@ pub(super) struct PacketBuffer {
     pub spare_room: Signal<Out, bool>,
     pub occupied: Signal<Out, bool>,
     pub expires: Signal<Out, bool>,
+    pub stale: Signal<Out, bool>,
     slots: InputSlots,
     words: Ram<Beat, 10>,
     tail: Reg<Bits<10>>,
@@ -105,6 +106,7 @@ impl Logic for PacketBuffer {
         self.room.next = self.slots.room.val();
         self.spare_room.next = self.slots.spare_room.val();
         self.occupied.next = occupied;
+        self.stale.next = self.slots.stale.val();
         self.expires.next = self.loaded.q.val() & self.front.q.val().last & expired;
     }
 }

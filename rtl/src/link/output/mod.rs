@@ -52,7 +52,7 @@ impl OutputQueue {
         let slots = params.output_slots;
         Self {
             loader: Loader::new(slots),
-            slots: SlotTable::new(slots),
+            slots: SlotTable::new(slots, params.forwards()),
             store: Ram::new(slots * SLOT_WORDS),
             reader: Reader::new(slots),
             ..Self::default()

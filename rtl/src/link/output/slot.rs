@@ -48,6 +48,8 @@ record! {
         addressed: bool,
         /// It is doomed, and not in the reader's hands.
         leaving: bool,
+        /// The reader has it for a retry.
+        resending: bool,
     }
 
     /// The standings of all slots, a bit each.
@@ -59,6 +61,7 @@ record! {
         eligible: Bits<16>,
         addressed: Bits<16>,
         leaving: Bits<16>,
+        resending: bool,
     }
 
     /// What the reader needs to send a packet.
@@ -101,12 +104,15 @@ pub(super) struct OutputSlot {
     age: DataReg<Bits<2>>,
     laps: DataReg<Bits<3>>,
     given_up: Reg<bool>,
+    /// A retry has gone out behind it.
+    fenced: Reg<bool>,
+    _forwards: bool,
 }
 
 impl OutputSlot {
-    pub(super) fn new(slots: usize) -> Self {
+    pub(super) fn new(slots: usize, forwards: bool) -> Self {
         let mask = || DataReg::default().narrow(slots);
-        Self { older: mask(), kin: mask(), ..Self::default() }
+        Self { older: mask(), kin: mask(), _forwards: forwards, ..Self::default() }
     }
 }
 
@@ -116,11 +122,15 @@ impl OutputSlot {
 /// First attempts of a flow follow each other without waiting for echoes. After a busy echo, the
 /// flow goes oldest first and one at a time. Either way its echoes return in order of age, so
 /// slots that hold the same ids are told apart by that.
+///
+/// A taker that has refused a source trusts its first attempts again after any retry from it. If the
+/// taker forwards, that retry may be of another flow. So nothing follows a packet in flight across a
+/// retry: it waits for that packet's echo.
 #[hdl]
 impl Logic for OutputSlot {
     fn update(&mut self) {
         dff_setup!(self, clock, step, header, last_index, phase, older, kin, eligible);
-        dff_setup!(self, clock, matched, replied, age, laps, given_up);
+        dff_setup!(self, clock, matched, replied, age, laps, given_up, fenced);
         let around = self.around.val();
         let peers = self.peers.val();
         let step = self.step.q.val();
@@ -135,15 +145,19 @@ impl Logic for OutputSlot {
         let same_flow = !(around.header.target ^ header.target).get_bits::<FLOW_BITS>(0).any();
         let addressed = self.replied.q.val() & awaiting & !doomed;
         let leaving = doomed & !eligible & (waiting | awaiting);
+        let in_flight = matches!(step, Step::Sending | Step::Awaiting);
+        let fenced = self._forwards & self.fenced.q.val();
+        self.fenced.d.next = in_flight & (fenced | peers.resending);
         self.standing.next = Standing {
             occupied: step != Step::Free,
             same_flow,
-            blocking: waiting | retrying,
-            in_flight: matches!(step, Step::Sending | Step::Awaiting),
-            active: waiting | retrying | (step == Step::Sending),
+            blocking: waiting | retrying | fenced,
+            in_flight,
+            active: waiting | retrying | fenced | (step == Step::Sending),
             eligible,
             addressed,
             leaving,
+            resending: retrying & (step == Step::Sending),
         };
 
         let obstacles = if retrying { older | peers.in_flight } else { older & peers.blocking };

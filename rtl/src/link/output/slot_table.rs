@@ -38,15 +38,16 @@ pub(super) struct SlotTable {
     busied: Signal<Local, bool>,
     dropped: Signal<Local, bool>,
     active: Signal<Local, bool>,
+    resending: Signal<Local, bool>,
     was_active: Reg<bool>,
     counted: Reg<OutputEvents>,
     _present: u64,
 }
 
 impl SlotTable {
-    pub(super) fn new(slots: usize) -> Self {
+    pub(super) fn new(slots: usize, forwards: bool) -> Self {
         Self {
-            slots: (0..slots).map(|_| OutputSlot::new(slots)).collect(),
+            slots: (0..slots).map(|_| OutputSlot::new(slots, forwards)).collect(),
             _present: (1 << slots) - 1,
             ..Self::default()
         }
@@ -59,6 +60,7 @@ impl Logic for SlotTable {
     fn update(&mut self) {
         dff_setup!(self, clock, was_active, counted);
         self.active.next = false;
+        self.resending.next = false;
         self.occupied.next = 0.into();
         self.same_flow.next = 0.into();
         self.blocking.next = 0.into();
@@ -70,6 +72,7 @@ impl Logic for SlotTable {
         for i in 0..self.slots.len() {
             let standing = self.slots[i].standing.val();
             self.active.next = self.active.val() | standing.active;
+            self.resending.next = self.resending.val() | standing.resending;
             self.occupied.next = self.occupied.val().replace_bit(i, standing.occupied);
             self.same_flow.next = self.same_flow.val().replace_bit(i, standing.same_flow);
             self.blocking.next = self.blocking.val().replace_bit(i, standing.blocking);
@@ -87,6 +90,7 @@ impl Logic for SlotTable {
             eligible: self.eligible.val(),
             addressed: self.addressed.val(),
             leaving: self.leaving.val(),
+            resending: self.resending.val(),
         };
 
         self.job_slot.next = 0.into();

@@ -29,12 +29,13 @@ pub(super) struct Receiver {
     pub role: Signal<In, Role>,
     pub rx_data: Signal<In, Bits<64>>,
     pub rx_flag: Signal<In, Bits<4>>,
-    /// A cycle after the pins, like the next four.
+    /// A cycle after the pins, like the next five.
     pub word: Signal<Out, Framed>,
     pub good: Signal<Out, bool>,
     pub take: Signal<Out, bool>,
     pub idle: Signal<Out, Idle>,
     pub claimed: Signal<In, bool>,
+    pub listed: Signal<In, bool>,
     /// Two cycles after the pins, like the rest.
     pub answer: Signal<In, Answer>,
     pub reply: Signal<Out, Reply>,
@@ -70,7 +71,8 @@ impl Logic for Receiver {
         self.idle_decoder.between.next = self.framer.between.val();
         self.address_filter.node_id.next = self.node_id.val();
         self.address_filter.enabled.next = !role.announcing;
-        self.address_filter.target.next = Header::from(self.rx_data.val()).target;
+        self.address_filter.header.next = Header::from(self.rx_data.val());
+        self.address_filter.listed.next = self.listed.val();
 
         let word = self.framer.word.val();
         let good = self.framer.good.val();

@@ -1,0 +1,94 @@
+//! One way out of a crossbar.
+
+use scivia_hdl::prelude::*;
+
+use super::WAYS;
+use crate::link::Beat;
+
+record! {
+    /// What an entrance shows to the exits.
+    pub(super) struct Offer { valid: bool, steady: bool, beat: Beat }
+
+    struct Crossing { steady: bool, beat: Beat }
+}
+
+#[derive(LogicBlock, Default)]
+pub(super) struct Exit {
+    pub clock: Signal<In, Domain>,
+    pub offers: Vec<Signal<In, Offer>>,
+    /// The entrances whose header wants this exit.
+    pub wishes: Signal<In, Bits<WAYS>>,
+    /// A packet may begin.
+    pub open: Signal<In, bool>,
+    /// The entrance that is chosen now, and is `owner` from the next cycle to its last word.
+    pub chosen: Signal<Out, Bits<WAYS>>,
+    pub owner: Signal<Out, Bits<WAYS>>,
+    /// The owner's word moves.
+    pub takes: Signal<Out, bool>,
+    pub words: Source<Beat>,
+    pub steady: Signal<Out, bool>,
+    arbiter: RoundRobin<WAYS>,
+    owned_by: Reg<Bits<WAYS>>,
+    owned: Reg<bool>,
+    stage: Stage<Crossing>,
+    valid: Signal<Local, bool>,
+    last: Signal<Local, bool>,
+    gapless: Signal<Local, bool>,
+    data: Signal<Local, Bits<64>>,
+}
+
+impl Exit {
+    pub(super) fn new(entrances: usize) -> Self {
+        Self {
+            offers: (0..entrances).map(|_| Signal::default()).collect(),
+            owned_by: Reg::default().narrow(entrances),
+            ..Self::default()
+        }
+    }
+}
+
+/// Serves the entrances in turn, a whole packet at a time, and adds one cycle. It chooses only once
+/// the last packet has left, so that `open` is about the next one.
+#[hdl]
+impl Logic for Exit {
+    fn update(&mut self) {
+        dff_setup!(self, clock, owned_by, owned);
+        clock!(self, clock, arbiter, stage);
+        let owner = self.owned_by.q.val();
+        self.valid.next = false;
+        self.last.next = false;
+        self.gapless.next = false;
+        self.data.next = 0.into();
+        for i in 0..self.offers.len() {
+            let offer = if owner.get_bit(i) { self.offers[i].val() } else { Offer::default() };
+            self.valid.next = self.valid.val() | offer.valid;
+            self.last.next = self.last.val() | (offer.valid & offer.beat.last);
+            self.gapless.next = self.gapless.val() | offer.steady;
+            self.data.next = self.data.val() | offer.beat.data;
+        }
+        self.stage.push.valid.next = self.valid.val();
+        self.stage.push.data.next = Crossing {
+            steady: self.gapless.val(),
+            beat: Beat { data: self.data.val(), last: self.last.val() },
+        };
+        self.stage.pop.ready.next = self.words.ready.val();
+        self.words.valid.next = self.stage.pop.valid.val();
+        self.words.data.next = self.stage.pop.data.val().beat;
+        self.steady.next = self.stage.pop.data.val().steady;
+
+        let chooses = self.open.val() & !self.owned.q.val() & !self.stage.pop.valid.val();
+        let begins = chooses & self.wishes.val().any();
+        self.arbiter.requests.next = self.wishes.val();
+        self.arbiter.advance.next = begins;
+        self.chosen.next = if chooses { self.arbiter.grant.val() } else { 0.into() };
+        if chooses {
+            self.owned_by.d.next = self.arbiter.grant.val();
+            self.owned.d.next = begins;
+        } else if self.last.val() & self.stage.push.ready.val() {
+            self.owned_by.d.next = 0.into();
+            self.owned.d.next = false;
+        }
+        self.owner.next = owner;
+        self.takes.next = self.stage.push.ready.val();
+    }
+}

@@ -1,0 +1,68 @@
+//! Says where the packet at one entrance of a crossbar goes.
+
+use scivia_hdl::prelude::*;
+use scivia_spec::packet::command::{FIRST_RESPONSE, RESPONSE00};
+
+use super::{Layout, WAYS};
+use crate::link::Header;
+
+#[derive(LogicBlock, Default)]
+pub(super) struct Signpost {
+    pub clock: Signal<In, Domain>,
+    pub node_id: Signal<In, Bits<16>>,
+    /// A packet for `node_id` ends in this node.
+    pub may_end: Signal<In, bool>,
+    /// `header` is one, and no exit has it yet.
+    pub waiting: Signal<In, bool>,
+    pub header: Signal<In, Header>,
+    /// A cycle later: the link that it may leave by, if any.
+    pub links: Signal<In, Bits<8>>,
+    pub stale: Signal<In, bool>,
+    /// The exit that it wants: one bit, or none.
+    pub wish: Signal<Out, Bits<WAYS>>,
+    looked: Reg<bool>,
+    ends: DataReg<bool>,
+    for_steward: DataReg<bool>,
+    /// A bit for each of these exits, or zero if there is none.
+    _host: u64,
+    _steward: u64,
+    _bin: u64,
+}
+
+impl Signpost {
+    pub(super) fn new(layout: Layout) -> Self {
+        Self {
+            _host: u64::from(layout.host) << layout.links,
+            _steward: u64::from(layout.steward) << (layout.ports() - 1),
+            _bin: 1 << layout.ports(),
+            ..Self::default()
+        }
+    }
+}
+
+/// Wishes for an exit from a header's second cycle on. The wish follows the tables until an exit is
+/// granted, and is for the bin if the packet has nowhere to go or has waited too long.
+#[hdl]
+impl Logic for Signpost {
+    fn update(&mut self) {
+        dff_setup!(self, clock, looked, ends, for_steward);
+        let header = self.header.val();
+        self.looked.d.next = self.waiting.val();
+        self.ends.d.next = self.may_end.val() & (header.target == self.node_id.val());
+        self.for_steward.d.next = (header.command & RESPONSE00) == FIRST_RESPONSE;
+
+        let local = if self.for_steward.q.val() {
+            bits::<WAYS>(self._steward)
+        } else {
+            bits::<WAYS>(self._host)
+        };
+        let way = if self.ends.q.val() { local } else { self.links.val().resize::<WAYS>() };
+        self.wish.next = if !self.looked.q.val() | !self.waiting.val() {
+            0.into()
+        } else if self.stale.val() {
+            self._bin.into()
+        } else {
+            way | if way.any() { bits::<WAYS>(0) } else { bits::<WAYS>(self._bin) }
+        };
+    }
+}
