@@ -2,6 +2,7 @@
 
 mod cluster;
 mod export;
+mod fabric;
 mod link;
 mod notify;
 mod pci;
@@ -17,6 +18,7 @@ use crate::Property;
 pub fn built_in() -> Vec<Property> {
     let mut all = Vec::new();
     all.extend(link::properties());
+    all.extend(fabric::properties());
     all.extend(pci::properties());
     all.extend(tlb::properties());
     all.extend(via::properties());

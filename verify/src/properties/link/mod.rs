@@ -11,6 +11,8 @@ mod start_up;
 mod traffic;
 
 use crate::Property;
+pub(super) use member::Checked;
+pub(super) use traffic::{Shape, any_shape};
 
 pub fn properties() -> Vec<Property> {
     [

@@ -1,0 +1,188 @@
+//! A torus of fabrics, and a ledger of what was sent through it.
+
+use std::collections::HashMap;
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use scivia_sim::{Cable, Floating};
+use scivia_spec::link::Timing;
+use scivia_spec::packet::{Decoded, Decoder, Packet, command};
+use scivia_spec::registers;
+
+use super::station::Station;
+use crate::prelude::*;
+use crate::properties::link::{Checked, Shape};
+
+/// The cable that leaves one link.
+pub struct Outlet {
+    pub cable: Cable,
+    /// Each send that entered it, with the cycle of its last word.
+    pub sends: Vec<(u64, Packet)>,
+    downstream: usize,
+    decoder: Decoder,
+}
+
+pub struct Torus {
+    pub stations: Vec<Station>,
+    /// By node and link.
+    pub outlets: Vec<Vec<Outlet>>,
+    /// The lengths of the axes, one for each link.
+    pub axes: Vec<usize>,
+    pub cycle: u64,
+    pub timing: Timing,
+    pub rng: Xoshiro256PlusPlus,
+    /// Each packet's offset is its index here.
+    pub sent: Vec<Packet>,
+}
+
+impl Torus {
+    /// A torus whose rings are up, and quiet.
+    pub fn running(rig: &Rig) -> Checked<Self> {
+        let (params, topology) = (rig.design().params(), rig.design().topology());
+        let outlet = |node, link| Outlet {
+            cable: Cable::new(params.cable, Floating::Noise, rig.seed()),
+            sends: Vec::new(),
+            downstream: topology.downstream(node, link),
+            decoder: Decoder::default(),
+        };
+        let (nodes, axes) = (0..topology.nodes(), topology.axes().to_vec());
+        let mut torus = Self {
+            stations: nodes.clone().map(|id| Station::new(rig, id)).collect::<Checked<_>>()?,
+            outlets: nodes.map(|id| (0..axes.len()).map(|link| outlet(id, link)).collect()).collect(),
+            axes,
+            cycle: 0,
+            timing: params.link_timing(),
+            rng: rig.rng(),
+            sent: Vec::new(),
+        };
+        torus.stations.iter().for_each(|station| station.pause(0));
+        let limit = 20 * torus.timing.longest_lap;
+        torus.until("the rings to come up", limit, |torus| torus.stations.iter().all(Station::is_up))?;
+        torus.run(torus.timing.longest_lap)?;
+        torus.drain()?;
+        Ok(torus)
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.stations.len()
+    }
+
+    /// The node with these first coordinates.
+    pub fn at(&self, x: usize, y: usize) -> usize {
+        x % self.axes[0] + self.axes[0] * (y % self.axes[1])
+    }
+
+    pub fn run(&mut self, cycles: u64) -> Verdict {
+        let mut arrivals = Vec::new();
+        for _ in 0..cycles {
+            for (station, outlets) in self.stations.iter().zip(&mut self.outlets) {
+                for (link, outlet) in outlets.iter_mut().enumerate() {
+                    let word = station.transmitted(link);
+                    if let Some(Decoded::Send(packet, _)) = outlet.decoder.push(word)
+                        && !command::is_steward(packet.command)
+                    {
+                        outlet.sends.push((self.cycle, packet));
+                    }
+                    arrivals.push((outlet.downstream, link, outlet.cable.carry(Some(word))));
+                }
+            }
+            arrivals.drain(..).for_each(|(node, link, word)| self.stations[node].receive(link, word));
+            self.stations.iter_mut().try_for_each(|station| station.tick(self.cycle))?;
+            self.cycle += 1;
+        }
+        Ok(())
+    }
+
+    /// Runs until `done`. After `limit` cycles, fails and names `what`.
+    pub fn until(&mut self, what: &str, limit: u64, done: impl Fn(&Self) -> bool) -> Verdict {
+        for _ in 0..limit {
+            if done(self) {
+                return Ok(());
+            }
+            self.run(1)?;
+        }
+        Err(format!("cycle {}: waited {limit} cycles for {what}", self.cycle).into())
+    }
+
+    /// Runs until every queue is empty.
+    pub fn drain(&mut self) -> Verdict {
+        let limit = self.timing.lifetime * (4 + self.sent.len() as u64 / 8);
+        self.until("empty queues", limit, |torus| torus.stations.iter().all(Station::is_idle))
+    }
+
+    /// Queues a packet with random data. Its transactionId is its serial number.
+    pub fn send(&mut self, from: usize, to: usize, shape: Shape) {
+        let mut data = vec![0; command::data_bytes(shape.command).expect("an assigned command")];
+        self.rng.fill(&mut data[..]);
+        let packet = Packet {
+            target: to as u16,
+            source: from as u16,
+            command: shape.command,
+            control: self.sent.len() as u16,
+            offset: self.sent.len() as u64,
+            extended: shape.extended.then(|| self.rng.random()),
+            data,
+            ..Packet::default()
+        };
+        self.stations[from].send(&packet);
+        self.sent.push(packet);
+    }
+
+    /// Accesses the same register of several nodes at once, and gives what each read.
+    fn access(&mut self, nodes: &[usize], strobe: &str, offset: u64, value: u64) -> Checked<Vec<u64>> {
+        for bench in nodes.iter().map(|&node| &self.stations[node].bench) {
+            bench.set("access_offset", offset);
+            bench.set("access_value", value);
+            bench.set(strobe, 1);
+        }
+        let mut values = vec![None; nodes.len()];
+        for _ in 0..1000 {
+            self.run(1)?;
+            for (&node, value) in nodes.iter().zip(&mut values) {
+                let bench = &self.stations[node].bench;
+                bench.set(strobe, 0);
+                if value.is_none() && bench.get("reply_busy") == 0 {
+                    *value = Some(bench.get("reply_value"));
+                }
+            }
+            if let Some(values) = values.iter().copied().collect() {
+                self.run(2)?;
+                return Ok(values);
+            }
+        }
+        Err(format!("an access to register {offset:#x} did not end").into())
+    }
+
+    pub fn write(&mut self, node: usize, offset: u64, value: u64) -> Verdict {
+        self.access(&[node], "access_writes", offset, value).map(drop)
+    }
+
+    /// One register of every node.
+    pub fn read(&mut self, offset: u64) -> Checked<Vec<u64>> {
+        self.access(&Vec::from_iter(0..self.nodes()), "access_reads", offset, 0)
+    }
+
+    pub fn counters(&mut self, name: &str) -> Checked<Vec<u64>> {
+        self.read(registers::counters().find(|known| known.0 == name).expect("a counter").1)
+    }
+
+    /// The sum of these counters over all nodes.
+    pub fn total(&mut self, names: &[&str]) -> Checked<u64> {
+        names.iter().map(|name| Ok(self.counters(name)?.iter().sum::<u64>())).sum()
+    }
+
+    fn deliveries(&self) -> impl Iterator<Item = &Packet> {
+        self.stations.iter().flat_map(|station| &station.received).map(|(_, packet)| packet)
+    }
+
+    /// How many packets never arrived. Panics if one arrived changed, twice or out of its flow's order.
+    pub fn missing(&self) -> u64 {
+        let mut latest = HashMap::new();
+        for packet in self.deliveries() {
+            assert_eq!(self.sent.get(packet.offset as usize), Some(packet));
+            let flow = (packet.source, packet.target, packet.is_response());
+            let before = latest.insert(flow, packet.offset);
+            assert!(before < Some(packet.offset), "{packet} arrived after packet {before:x?}");
+        }
+        (self.sent.len() - self.deliveries().count()) as u64
+    }
+}
