@@ -72,7 +72,8 @@ impl Logic for CounterBank {
         let access = self.access.val();
         let group = access.offset & (0x1000 - COUNTER_GROUP_BYTES);
         let busy = self.busy.q.val();
-        let is_counter = (group == COUNTERS) | (group == FABRIC_COUNTERS) | (group == LINK_COUNTERS);
+        let is_counter =
+            (group == COUNTERS) | (group == FABRIC_COUNTERS) | (group == LINK_COUNTERS);
         self.selected.d.next = access.offset.get_bits::<4>(2);
         self.select.next = self.selected.q.val();
         self.own.select.next = self.selected.q.val();
@@ -104,7 +105,8 @@ impl Logic for CounterBank {
 
         self.was_busy.d.next = busy;
         self.shows_link.d.next = access.offset == LINK_SELECT;
-        let count = if self.was_busy.q.val() { self.sums[self._last].q.val() } else { bits::<32>(0) };
+        let count =
+            if self.was_busy.q.val() { self.sums[self._last].q.val() } else { bits::<32>(0) };
         let link = if self.shows_link.q.val() { self.link.q.val() } else { bits::<3>(0) };
         self.reply.next = RegisterReply { busy, value: count | link.resize::<32>() };
     }

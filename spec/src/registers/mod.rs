@@ -53,7 +53,10 @@ mod steward;
 mod table;
 mod vis;
 
-pub use {build::*, exports::*, fabric::*, imports::*, notify::*, routing::*, steward::*, table::*, vis::*};
+pub use {
+    build::*, exports::*, fabric::*, imports::*, notify::*, routing::*, steward::*, table::*,
+    vis::*,
+};
 
 /// Every register but the counters, in order of offset.
 pub fn all() -> impl Iterator<Item = &'static Register> {

@@ -141,7 +141,9 @@ impl Logic for Crossbar {
             self.wishes[e].next = 0.into();
             for p in 0..self.port.len() {
                 let within_node = (e == self._bin) | ((e == p) & (p != self._steward));
-                if ((p < self._links) & (e != p)) | ((p >= self._links) & ((e < self._links) | within_node)) {
+                if ((p < self._links) & (e != p))
+                    | ((p >= self._links) & ((e < self._links) | within_node))
+                {
                     let wished = self.signposts[p].wish.val().get_bit(e);
                     self.wishes[e].next = self.wishes[e].val().replace_bit(p, wished);
                     self.exits[e].offers[p].next = Offer {

@@ -87,7 +87,10 @@ fn a_packet_that_waits_too_long_for_its_exit_is_dropped(rig: &Rig, shape: Shape)
     Ok(())
 }
 
-fn bit_errors_lose_packets_but_change_none(rig: &Rig, (traffic, stall): (Vec<Transfer>, u8)) -> Verdict {
+fn bit_errors_lose_packets_but_change_none(
+    rig: &Rig,
+    (traffic, stall): (Vec<Transfer>, u8),
+) -> Verdict {
     let mut torus = Torus::running(rig)?;
     torus.stations.iter().for_each(|station| station.stall(stall));
     torus.outlets.iter_mut().flatten().for_each(|outlet| outlet.cable.set_error_rate(1e-4));

@@ -47,7 +47,9 @@ impl Torus {
         let (nodes, axes) = (0..topology.nodes(), topology.axes().to_vec());
         let mut torus = Self {
             stations: nodes.clone().map(|id| Station::new(rig, id)).collect::<Checked<_>>()?,
-            outlets: nodes.map(|id| (0..axes.len()).map(|link| outlet(id, link)).collect()).collect(),
+            outlets: nodes
+                .map(|id| (0..axes.len()).map(|link| outlet(id, link)).collect())
+                .collect(),
             axes,
             cycle: 0,
             timing: params.link_timing(),
@@ -56,7 +58,9 @@ impl Torus {
         };
         torus.stations.iter().for_each(|station| station.pause(0));
         let limit = 20 * torus.timing.longest_lap;
-        torus.until("the rings to come up", limit, |torus| torus.stations.iter().all(Station::is_up))?;
+        torus.until("the rings to come up", limit, |torus| {
+            torus.stations.iter().all(Station::is_up)
+        })?;
         torus.run(torus.timing.longest_lap)?;
         torus.drain()?;
         Ok(torus)
@@ -85,7 +89,9 @@ impl Torus {
                     arrivals.push((outlet.downstream, link, outlet.cable.carry(Some(word))));
                 }
             }
-            arrivals.drain(..).for_each(|(node, link, word)| self.stations[node].receive(link, word));
+            arrivals
+                .drain(..)
+                .for_each(|(node, link, word)| self.stations[node].receive(link, word));
             self.stations.iter_mut().try_for_each(|station| station.tick(self.cycle))?;
             self.cycle += 1;
         }
@@ -128,7 +134,13 @@ impl Torus {
     }
 
     /// Accesses the same register of several nodes at once, and gives what each read.
-    fn access(&mut self, nodes: &[usize], strobe: &str, offset: u64, value: u64) -> Checked<Vec<u64>> {
+    fn access(
+        &mut self,
+        nodes: &[usize],
+        strobe: &str,
+        offset: u64,
+        value: u64,
+    ) -> Checked<Vec<u64>> {
         for bench in nodes.iter().map(|&node| &self.stations[node].bench) {
             bench.set("access_offset", offset);
             bench.set("access_value", value);
