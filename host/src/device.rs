@@ -23,6 +23,11 @@ pub trait Device {
     /// Whether the node has raised its interrupt since the last call.
     fn take_interrupt(&mut self) -> bool;
 
+    /// Starts or stops holding back the other CPUs' stores to windows. A [`Manager`](crate::Manager)
+    /// does so while it has frozen the fabric: stores that found no way out would fill the node's
+    /// port, and its own accesses could not pass them. A host that maps no window need do nothing.
+    fn hold_window_stores(&mut self, _held: bool) {}
+
     /// Reads the register at a byte offset into BAR0.
     fn read_register(&mut self, offset: u64) -> Result<u32, DeviceError> {
         let mut bytes = [0; 4];

@@ -4,10 +4,12 @@ pub mod agent;
 mod device;
 mod error;
 mod loopback;
+mod manager;
 mod nic;
 
 pub use device::{Device, DeviceError};
 pub use error::Error;
+pub use manager::{Manager, Speeds};
 pub use nic::*;
 pub use scivia_spec::{
     descriptor::{Remote, Segment},
