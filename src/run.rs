@@ -14,7 +14,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub struct Args {
     #[command(flatten)]
     config: ConfigArgs,
-    /// How many processes, dealt to the nodes in turn [default: one for each node]
+    /// How many processes, dealt to the hosts in turn [default: one for each host]
     #[arg(short = 'n', long, value_name = "N")]
     processes: Option<usize>,
     /// The program and its arguments
@@ -31,7 +31,8 @@ pub fn run(
 ) -> Result<Report, Failure> {
     cluster.refuse_shared_files(&config, ("PROGRAM", Some(&command[0].clone().into())))?;
     let design = config.load()?;
-    let mut job = Job::new(command.remove(0), command, processes.unwrap_or(design.nodes()));
+    let processes = processes.unwrap_or_else(|| design.topology().hosts().count());
+    let mut job = Job::new(command.remove(0), command, processes);
     job.divert_output = json;
     job.check()?;
 

@@ -63,11 +63,17 @@ impl<P: Post> Installation<'_, P> {
     /// Gives each member its order, and requires that all are then of this epoch.
     fn pass(&mut self, order: impl Fn(usize, &Member) -> Order) -> Result<(), Setback> {
         self.yield_to_lower()?;
-        let letters = self.survey.members.iter().map(|(&node, member)| {
-            Letter { trip: &member.trip, order: order(node, member), beats: node > self.home }
+        let letters = self.survey.members.iter().map(|(&node, member)| Letter {
+            trip: &member.trip,
+            order: order(node, member),
+            beats: node > self.home,
         });
         let answers = self.courier.deliver(self.post, &Vec::from_iter(letters))?;
-        if answers.iter().all(|state| state.epoch == self.epoch) { Ok(()) } else { Err(Setback::Refused) }
+        if answers.iter().all(|state| state.epoch == self.epoch) {
+            Ok(())
+        } else {
+            Err(Setback::Refused)
+        }
     }
 
     fn yield_to_lower(&mut self) -> Result<(), Setback> {

@@ -113,9 +113,9 @@ impl Manager {
         let has_heard = post.take_beat()?;
         match self.role {
             Some(Role::Leader { .. }) if has_heard => {
- post.hold_window_stores(false);
- self.step_down(start);
-}
+                post.hold_window_stores(false);
+                self.step_down(start);
+            }
             Some(Role::Leader { .. }) => return self.lead(post),
             Some(Role::Follower { looked, .. }) if has_heard => {
                 self.role = Some(Role::Follower { heard: start, looked: start });

@@ -42,10 +42,21 @@ pub(super) enum Order {
     Poll,
     /// Starts a new epoch, stops sending and forwarding, and bars exactly these links. The node keeps its
     /// tables for a load, or brings its presets back.
-    Claim { key: u32, epoch: u32, barred: u8, installed: bool },
-    Load { key: u32, routes: Vec<Route> },
+    Claim {
+        key: u32,
+        epoch: u32,
+        barred: u8,
+        installed: bool,
+    },
+    Load {
+        key: u32,
+        routes: Vec<Route>,
+    },
     /// Starts sending and forwarding again.
-    Thaw { key: u32, installed: bool },
+    Thaw {
+        key: u32,
+        installed: bool,
+    },
 }
 
 /// An order on its way.

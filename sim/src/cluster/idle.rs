@@ -3,7 +3,7 @@
 use super::Cluster;
 
 /// A small ring starts within this many cycles, beyond its silence.
-const START_UP_CYCLES: u64 = 10_000;
+pub(super) const START_UP_CYCLES: u64 = 10_000;
 
 impl Cluster {
     /// Stops listing and judging the nodes' writes, since other software owns the memory.

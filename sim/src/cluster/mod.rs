@@ -7,6 +7,7 @@ mod device;
 mod event;
 mod idle;
 mod inspect;
+mod managers;
 mod ports;
 mod process;
 mod schedule;
@@ -40,6 +41,7 @@ use crate::{Build, Error, Incident, Rtl, Wave};
 use board::Board;
 use crew::Crew;
 use device::Agent;
+use managers::Managers;
 use ports::Ports;
 use trace::Trace;
 use wiring::{Wire, lay_cables};
@@ -75,6 +77,7 @@ pub struct Cluster {
     wires: Vec<Wire>,
     /// Each node's driver: opened at first use, and absent while a call is using it.
     agents: Vec<Option<Agent>>,
+    managers: Managers,
     connections: u16,
     /// Cycles since power came on.
     age: u64,
@@ -130,6 +133,7 @@ impl Cluster {
             boards: Crew::new(boards, setup.threads, Board::tick),
             wires,
             agents: (0..design.nodes()).map(|_| None).collect(),
+            managers: Managers::new(design),
             connections: 0,
             age: 0,
             origin: 0,
@@ -153,6 +157,7 @@ impl Cluster {
         let awake = RESET_CYCLES as u64 + self.timing.silence + self.timing.tick;
         self.run(awake.saturating_sub(self.age))?;
         self.restart_count();
+        self.managers.start();
         Ok(())
     }
 
@@ -210,7 +215,7 @@ impl Cluster {
                 self.writes.push(write);
             }
         }
-        Ok(())
+        self.step_managers()
     }
 
     fn sample(&self) -> Result<(), Error> {

@@ -78,8 +78,7 @@ impl Host {
     /// If there are none.
     pub fn send_raw(&mut self, tlp: Vec<u32>) {
         assert!(!tlp.is_empty(), "a TLP has at least one doubleword");
-        self.unsent.push_back(Unsent { tlp, part: None, needs_tag: false });
-        self.issue();
+        self.enqueue(Unsent { tlp, part: None, needs_tag: false });
     }
 
     /// Hands over a reply, once, when all of it has reached the CPU.
@@ -90,7 +89,24 @@ impl Host {
     /// Whether an access waits for room in the backlog or for an earlier load. Later ones may still
     /// be given, and wait behind it.
     pub fn cpu_is_stalled(&self) -> bool {
-        !self.unsent.is_empty()
+        !self.unsent.is_empty() || self.paused.as_ref().is_some_and(|waiting| !waiting.is_empty())
+    }
+
+    /// Makes further accesses wait, or lets them go in their order.
+    pub(crate) fn pause_cpus(&mut self, paused: bool) {
+        if paused {
+            self.paused.get_or_insert_default();
+        } else {
+            self.unsent.extend(self.paused.take().into_iter().flatten());
+        }
+    }
+
+    /// Makes the accesses of the one CPU that has paused the others.
+    pub(crate) fn despite_pause<T>(&mut self, accesses: impl FnOnce(&mut Self) -> T) -> T {
+        let paused = self.paused.take();
+        let result = accesses(self);
+        self.paused = paused;
+        result
     }
 
     /// Sends what the limits allow. The backlog's leaves out what the wire itself can hold.
@@ -129,7 +145,14 @@ impl Host {
     fn queue(&mut self, ticket: Ticket, request: Request, bytes: &[u8], needs_tag: bool) {
         let tlp = self.encode(&request, bytes);
         let part = (!request.is_posted()).then(|| self.requests.add_part(ticket, request));
-        self.unsent.push_back(Unsent { tlp, part, needs_tag });
+        self.enqueue(Unsent { tlp, part, needs_tag });
+    }
+
+    fn enqueue(&mut self, unsent: Unsent) {
+        match &mut self.paused {
+            Some(waiting) => waiting.push(unsent),
+            None => self.unsent.push_back(unsent),
+        }
         self.issue();
     }
 

@@ -69,6 +69,8 @@ pub struct Host {
     enumeration: Enumeration,
     bars: [Bar; BARS],
     unsent: VecDeque<Unsent>,
+    /// What the CPUs have asked for since [`Host::pause_cpus`].
+    paused: Option<Vec<Unsent>>,
     /// The CPU's TLPs that have set out, and that the node has not taken.
     on_the_way: usize,
     requests: Requests,
@@ -104,6 +106,7 @@ impl Host {
             enumeration: Enumeration::Start,
             bars: Default::default(),
             unsent: VecDeque::new(),
+            paused: None,
             on_the_way: 0,
             requests: Requests::default(),
             interrupts: Interrupts::default(),
@@ -122,6 +125,7 @@ impl Host {
         self.downstream.retain(|_| false);
         self.held.iter_mut().for_each(Vec::clear);
         self.unsent.clear();
+        self.paused = None;
         self.on_the_way = 0;
         self.requests.fail_all();
         self.receiving.clear();

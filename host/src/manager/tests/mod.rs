@@ -151,10 +151,14 @@ fn one_dead_ring_of_a_torus_is_left_to_the_local_rules() {
 #[test]
 fn it_hands_back_as_soon_as_the_local_rules_can_cope() {
     let mut world = calm_world(&torus(&[3, 3]));
-    for (faults, installed) in [([Fault::Cut(0), Fault::Cut(2)], true), ([Fault::Mend(0); 2], false)] {
+    for (faults, installed) in
+        [([Fault::Cut(0), Fault::Cut(2)], true), ([Fault::Mend(0); 2], false)]
+    {
         faults.into_iter().for_each(|fault| world.inject(fault));
         world.run(TIMEOUT / 2);
-        assert!((0..9).all(|node| world.shared.borrow().network.state(node).installed == installed));
+        assert!(
+            (0..9).all(|node| world.shared.borrow().network.state(node).installed == installed)
+        );
         assert_eq!(flaws(&world), [""; 0]);
     }
     assert_eq!(installations(&world), 2);

@@ -63,7 +63,8 @@ impl Network {
 
     /// Either way the node loses its state.
     pub fn set_dead(&mut self, node: usize, is_dead: bool, hold: impl FnMut() -> u64) {
-        let registers = State { barred: u8::MAX, local_rules: self.local_rules, ..State::default() };
+        let registers =
+            State { barred: u8::MAX, local_rules: self.local_rules, ..State::default() };
         self.nodes[node] = Node { is_dead, registers, ..Node::default() };
         self.follow_rings(hold);
     }
@@ -131,7 +132,8 @@ impl Network {
         let entries = (0..self.nodes.len()).map(|to| self.entry(node, to)).collect();
         let node = &mut self.nodes[node];
         node.entries = entries;
-        node.registers = State { installed, guarded: installed || frozen, frozen, ..node.registers };
+        node.registers =
+            State { installed, guarded: installed || frozen, frozen, ..node.registers };
     }
 
     pub fn entry(&self, node: usize, to: usize) -> Entry {
@@ -146,7 +148,8 @@ impl Network {
     /// The node and link that take a packet which `node` has got by `entry_link`, or made itself.
     pub fn pass_on(&self, node: usize, entry_link: Option<usize>, to: usize) -> Option<[usize; 2]> {
         let (state, link) = (self.state(node), self.entry(node, to).output?);
-        let is_barred = |link: usize| state.guarded && (state.frozen || state.barred >> link & 1 == 1);
+        let is_barred =
+            |link: usize| state.guarded && (state.frozen || state.barred >> link & 1 == 1);
         let is_refused = |from| from == link || is_barred(from);
         if !self.is_up(node, link) || is_barred(link) || entry_link.is_some_and(is_refused) {
             return None;
@@ -156,7 +159,8 @@ impl Network {
         let onward = members.iter().cycle().skip_while(|&&member| member != node).skip(1);
         onward.take(members.len() - 1).find_map(|&member| {
             let link = self.topology.link_on(member, ring).unwrap();
-            (member == to || self.entry(member, to).taken >> link & 1 == 1).then_some([member, link])
+            (member == to || self.entry(member, to).taken >> link & 1 == 1)
+                .then_some([member, link])
         })
     }
 

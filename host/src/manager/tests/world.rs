@@ -143,7 +143,8 @@ impl World {
         let end = self.shared.borrow().network.now + cycles;
         loop {
             let Some(node) = self.shared.borrow_mut().run_until_wake(end) else { return };
-            let CoroutineResult::Yield(wait) = self.stacks.get_mut(&node).unwrap().resume(()) else {
+            let CoroutineResult::Yield(wait) = self.stacks.get_mut(&node).unwrap().resume(())
+            else {
                 unreachable!("a manager never ends");
             };
             let shared = &mut *self.shared.borrow_mut();

@@ -31,7 +31,7 @@ use schedule::Run;
 /// A socket's path holds 107 bytes.
 const LONGEST_FOLDER: usize = 80;
 
-/// Copies of a program, dealt to the nodes in turn.
+/// Copies of a program, dealt in turn to the nodes that have a host.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Job {

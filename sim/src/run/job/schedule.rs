@@ -139,10 +139,11 @@ impl<'a> Run<'a> {
 
     /// One at a time, so that their first output comes in order too.
     fn start(&mut self) -> Result<(), Halt> {
-        let nodes = self.machine.cluster().design().nodes();
-        for rank in 0..self.job.processes {
-            let seat = Seat { rank, node: rank % nodes, nodes, socket: self.socket.clone() };
-            self.ranks.push(Started::new(self.job, &seat)?);
+        let topology = self.machine.cluster().design().topology().clone();
+        let hosts = Vec::from_iter(topology.hosts().map(|node| node.to_string())).join(",");
+        for (rank, node) in (0..self.job.processes).zip(topology.hosts().cycle()) {
+            let seat = Seat { rank, node, nodes: topology.nodes(), socket: self.socket.clone() };
+            self.ranks.push(Started::new(self.job, &seat, &hosts)?);
             self.settle(Scope::Job)?;
         }
         Ok(())

@@ -2,12 +2,14 @@
 //!
 //! Every timer in a node runs only while it holds work, or for a known time afterwards. Once those
 //! have run out, further cycles change nothing but the phase of its counters. Then the nodes' clock
-//! may stop, and software's goes on.
+//! may stop, and software's goes on. The network managers' stops with the nodes'.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::kernel::Kernel;
-use super::world::Node;
+use super::world::{Node, World};
 use super::{Machine, Outcome, Ticket};
 use crate::Error;
 
@@ -40,12 +42,12 @@ impl Machine {
     /// Runs one cycle.
     pub fn tick(&mut self) -> Result<(), Error> {
         self.cluster().tick()?;
-        for node in 0..self.kernels.len() {
+        for (&node, kernel) in &mut self.kernels {
             if !self.world.borrow().cluster.is_killed(node) {
                 self.world.borrow_mut().step_cpu(node);
-                self.kernels[node].step()?;
+                kernel.step()?;
             } else if self.world.borrow().has_lost_card(node) {
-                self.power_off(node);
+                power_off(&self.world, node, kernel);
             }
         }
         self.calm.ticks += 1;
@@ -85,7 +87,7 @@ impl Machine {
         (ticks >= from || ticks - since > self.patience)
             && self.progress() == count
             && world.nodes.iter().all(|node| node.errands.is_empty())
-            && !self.kernels.iter().any(Kernel::is_in_turn)
+            && !self.kernels.values().any(Kernel::is_in_turn)
     }
 
     /// Runs a cycle; or, if the machine is idle, leaps as far towards cycle `limit` as it can.
@@ -138,8 +140,10 @@ impl Machine {
 
     fn look(&mut self) {
         let (progress, calm) = (self.progress(), &mut self.calm);
-        let cluster = &self.world.borrow().cluster;
-        let is_busy = cluster.holds_work();
+        let cluster = &mut self.world.borrow_mut().cluster;
+        let holds_work = cluster.holds_work();
+        let managers_may_rest = cluster.rest_managers(!holds_work && progress == calm.progress.0);
+        let is_busy = holds_work || !managers_may_rest;
         if progress != calm.progress.0 {
             calm.progress = (progress, calm.ticks);
         } else if !is_busy {
@@ -152,11 +156,11 @@ impl Machine {
         let wait = cluster.settling_cycles() + if may_rest { cluster.recovery_cycles() } else { 0 };
         calm.from = calm.from.max(calm.ticks + wait);
     }
+}
 
-    /// The processes and the agent go. Their frames stay, for the writes that are on their way.
-    fn power_off(&mut self, node: usize) {
-        self.kernels[node] = Kernel::boot(&self.world, node);
-        let world = &mut *self.world.borrow_mut();
-        world.nodes[node] = Node { life: world.cluster.life(node), ..Node::default() };
-    }
+/// The processes and the agent go. Their frames stay, for the writes that are on their way.
+fn power_off(world: &Rc<RefCell<World>>, node: usize, kernel: &mut Kernel) {
+    *kernel = Kernel::boot(world, node);
+    let world = &mut *world.borrow_mut();
+    world.nodes[node] = Node { life: world.cluster.life(node), ..Node::default() };
 }

@@ -1,4 +1,4 @@
-//! A cluster with a kernel agent on each node, as its processes see it.
+//! A cluster with a kernel agent on each host, as its processes see it.
 
 mod accesses;
 mod bus;
@@ -8,6 +8,7 @@ mod memory;
 mod world;
 
 use std::cell::{RefCell, RefMut};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use scivia_host::agent::{Answer, Call, Mapping, ProcessId, Refusal};
@@ -17,16 +18,17 @@ use clock::Calm;
 use kernel::{Errand, Kernel};
 use world::World;
 
-/// A cluster with a kernel agent on each node.
+/// A cluster with a kernel agent on each host.
 ///
 /// A process's call, store or load gives a [`Ticket`] at once, and has its [`Outcome`] some cycles
 /// later. Any number may be open. Faults go to the [`cluster`](Self::cluster): killing a node ends
 /// its processes, and they outlive a reset.
 ///
 /// # Panics
-/// Methods that take a node's id panic if there is no such node.
+/// Methods that take a node's id panic if there is no such node, or it is a switch.
 pub struct Machine {
-    kernels: Vec<Kernel>,
+    /// By node. A switch has none.
+    kernels: BTreeMap<usize, Kernel>,
     world: Rc<RefCell<World>>,
     /// Processes and tickets so far.
     names: u64,
@@ -63,11 +65,11 @@ impl Machine {
     /// Starts each node's agent. Then it is cycle 0.
     pub fn new(mut cluster: Cluster) -> Result<Self, Error> {
         cluster.hand_over_memory();
-        let (nodes, patience) = (cluster.design().nodes(), cluster.patience());
+        let (topology, patience) = (cluster.design().topology().clone(), cluster.patience());
         let world = Rc::new(RefCell::new(World::new(cluster)));
-        let kernels = (0..nodes).map(|node| Kernel::boot(&world, node)).collect();
+        let kernels = topology.hosts().map(|node| (node, Kernel::boot(&world, node))).collect();
         let mut machine = Self { kernels, world, names: 0, calm: Calm::default(), patience };
-        while !machine.kernels.iter().all(Kernel::is_up) {
+        while !machine.kernels.values().all(Kernel::is_up) {
             machine.tick()?;
         }
         machine.cluster().restart_count();
@@ -82,6 +84,7 @@ impl Machine {
 
     /// Starts a process that has no memory yet.
     pub fn spawn(&mut self, node: usize) -> Process {
+        assert!(self.kernels.contains_key(&node), "node {node} has no host to run a process");
         self.names += 1;
         let id = ProcessId(self.names);
         self.world.borrow_mut().nodes[node].memory.add_process(id);
@@ -137,7 +140,7 @@ impl Machine {
 
     /// What the process's open calls wait for, in words.
     pub(super) fn waiting(&self, process: Process) -> Vec<String> {
-        self.kernels[process.node].waiting(process.id)
+        self.kernels[&process.node].waiting(process.id)
     }
 
     /// How often the node's agent has taken its card over again.
