@@ -97,6 +97,8 @@ codes! {
         /// Links have gone down, or are usable again. `DETAIL` has a bit for each of those, and
         /// `INDEX` one for each link that is usable now.
         LinksChanged,
+        /// The inbox of errands was armed, and holds an answer.
+        ErrandArrived,
     }
 }
 

@@ -47,6 +47,8 @@ pub enum Event {
         changed: u8,
         usable: u8,
     },
+    /// An errand has ended here, and [`steward::arm`](super::steward::arm) asked to be told.
+    ErrandArrived,
     /// Some events are missing, though no datagram is: query every VI, and wake every sleeper.
     Lost,
 }
@@ -149,6 +151,7 @@ fn decode(word: u64) -> Result<Option<Event>, Error> {
         EventKind::LinksChanged => {
             Event::LinksChanged { changed: detail as u8, usable: index as u8 }
         }
+        EventKind::ErrandArrived => Event::ErrandArrived,
         EventKind::Lost => Event::Lost,
     }))
 }

@@ -37,7 +37,8 @@ pub fn receive(device: &mut impl Device) -> Result<Option<Answer>, Error> {
     Ok(Some(Answer { tag: heading::TAG.get(first) as u16, values }))
 }
 
-/// Asks for one event, and so an interrupt, as soon as [`receive`] has something to take.
+/// Asks for one [`Event::ErrandArrived`](crate::Event::ErrandArrived), and so an interrupt, as soon
+/// as [`receive`] has something to take.
 pub fn arm(device: &mut impl Device) {
     node::write(device, reg::ERRAND_COMMAND, errand_command::ARM.mask());
 }

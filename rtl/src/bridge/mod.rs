@@ -55,6 +55,7 @@ pub(crate) struct Bridge {
     pub links_up: Signal<In, Bits<8>>,
     /// Those of them that are not held down, in a design with several rings.
     pub usable_links: Signal<In, Bits<3>>,
+    pub errand_arrived: Signal<In, bool>,
     /// Requests wait while this is low, up to the timeout.
     pub may_send: Signal<In, bool>,
     /// The register bus goes on to the fabric.
@@ -95,6 +96,7 @@ impl Bridge {
             links_up: Signal::default(),
             usable_links: Signal::default(),
             may_send: Signal::default(),
+            errand_arrived: Signal::default(),
             access: Signal::default(),
             reply: Signal::default(),
             counter_select: Signal::default(),
@@ -230,6 +232,7 @@ impl Logic for Bridge {
         );
         self.notify.awake.next = self.transport.awake.val();
         self.notify.usable_links.next = self.usable_links.val();
+        self.notify.errand_arrived.next = self.errand_arrived.val();
 
         self.transport.node_id.next = self.node_id.val();
         self.transport.up.next = self.may_send.val();

@@ -60,6 +60,7 @@ impl Logic for FabricNode {
         HasteClient::join(&mut self.bridge.haste, &mut self.fabric.haste);
         self.bridge.links_up.next = self.fabric.links_up.val();
         self.bridge.usable_links.next = self.fabric.usable.val().resize::<3>();
+        self.bridge.errand_arrived.next = self.fabric.steward_arrived.val();
         self.bridge.may_send.next = self.fabric.may_send.val();
         self.fabric.access.next = self.bridge.access.val();
         self.bridge.reply.next = self.fabric.reply.val();

@@ -57,6 +57,7 @@ impl Logic for RingNode {
         HasteClient::join(&mut self.bridge.haste, &mut self.link.haste);
         self.bridge.links_up.next = self.link.up.val().resize::<8>();
         self.bridge.usable_links.next = 0.into();
+        self.bridge.errand_arrived.next = false;
         self.bridge.may_send.next = self.link.up.val();
         self.bridge.reply.next = RegisterReply::default();
         self.link.counter_select.next = self.bridge.counter_select.val();

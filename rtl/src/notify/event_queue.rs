@@ -7,7 +7,7 @@ use super::records::{Event, EventKind};
 use crate::Params;
 use crate::bus::{RegisterAccess, RegisterReply};
 
-const SOURCES: usize = 4;
+const SOURCES: usize = 5;
 
 record! {
     struct EventRegister: Bits<32> = registers::event {

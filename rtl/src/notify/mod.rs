@@ -8,6 +8,7 @@
 //! ```
 
 mod entry_writer;
+mod errand_watcher;
 mod event_queue;
 mod inbox;
 mod link_watcher;
@@ -20,6 +21,7 @@ mod records;
 use scivia_hdl::prelude::*;
 
 use self::entry_writer::EntryWriter;
+use self::errand_watcher::ErrandWatcher;
 use self::event_queue::EventQueue;
 use self::inbox::Inbox;
 use self::link_watcher::LinkWatcher;
@@ -44,6 +46,8 @@ pub(crate) struct Notify {
     pub broke: Sink<Broke>,
     /// Ignored on a plain ring.
     pub usable_links: Signal<In, Bits<3>>,
+    /// Likewise.
+    pub errand_arrived: Signal<In, bool>,
     pub interrupt: Signal<Out, bool>,
 
     pub writes: Source<Access>,
@@ -63,19 +67,20 @@ pub(crate) struct Notify {
     outbox: Outbox,
     inbox: Inbox,
     link_watcher: Vec<LinkWatcher>,
+    errand_watcher: Vec<ErrandWatcher>,
 }
 
 impl Notify {
     pub fn new(params: &Params) -> Self {
+        let has_fabric = !params.topology.is_plain_ring();
         Self {
             registers: QueueRegisters::new(params),
             keeper: QueueKeeper::new(params),
             writer: EntryWriter::new(params),
             events: EventQueue::new(params),
             inbox: Inbox::new(),
-            link_watcher: Vec::from_iter(
-                (!params.topology.is_plain_ring()).then(LinkWatcher::default),
-            ),
+            link_watcher: Vec::from_iter(has_fabric.then(LinkWatcher::default)),
+            errand_watcher: Vec::from_iter(has_fabric.then(ErrandWatcher::default)),
             ..Self::default()
         }
     }
@@ -134,6 +139,13 @@ impl Logic for Notify {
             self.link_watcher[i].usable.next = self.usable_links.val();
             self.link_watcher[i].awake.next = self.awake.val();
             connect!(self.link_watcher[i].events => self.events.events[3]);
+        }
+        self.events.events[4].valid.next = false;
+        self.events.events[4].data.next = Event::default();
+        for i in 0..self.errand_watcher.len() {
+            self.errand_watcher[i].clock.next = self.clock.val();
+            self.errand_watcher[i].arrived.next = self.errand_arrived.val();
+            connect!(self.errand_watcher[i].events => self.events.events[4]);
         }
         self.events.datagram_waits.next = self.inbox.waits.val();
         self.interrupt.next = self.events.interrupt.val();

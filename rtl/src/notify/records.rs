@@ -19,6 +19,7 @@ states! {
         DatagramEnded,
         Lost,
         LinksChanged,
+        ErrandArrived,
     }
 }
 

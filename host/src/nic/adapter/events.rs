@@ -69,7 +69,7 @@ impl Datagrams {
                 events.extend(self.open.remove(&cookie).map(|to| Event::Sent { to, outcome }));
             }
             // The fabric routes round a dead ring, and no process need know.
-            nic::Event::LinksChanged { .. } => {}
+            nic::Event::LinksChanged { .. } | nic::Event::ErrandArrived => {}
             nic::Event::Lost => {
                 // The outcome of any open datagram may be among the missing.
                 let open = std::mem::take(&mut self.open).into_values();
