@@ -7,6 +7,7 @@ mod link;
 mod notify;
 mod pci;
 mod processes;
+mod steward;
 mod tlb;
 mod transport;
 mod via;
@@ -26,6 +27,7 @@ pub fn built_in() -> Vec<Property> {
     all.extend(window::properties());
     all.extend(export::properties());
     all.extend(transport::properties());
+    all.extend(steward::properties());
     all.extend(cluster::properties());
     all.extend(processes::properties());
     all

@@ -1,0 +1,15 @@
+//! The steward: alone, with a model of its surroundings, and in whole clusters.
+
+mod crowding;
+mod errands;
+mod malformed;
+mod probe;
+mod station;
+mod testbed;
+
+use crate::Property;
+
+pub fn properties() -> Vec<Property> {
+    [errands::properties(), malformed::properties(), crowding::properties(), probe::properties()]
+        .concat()
+}
