@@ -32,11 +32,12 @@ pub(super) struct Dispatcher {
     could_send: Reg<bool>,
     /// The replier's last work was an answer, so a turn comes before the next.
     answered_last: Reg<bool>,
+    _forwards: bool,
 }
 
 impl Dispatcher {
     pub(super) fn new(params: &Params) -> Self {
-        Self { turns: BlockFifo::new(1 << flow_bits(params)), ..Self::default() }
+        Self { turns: BlockFifo::new(1 << flow_bits(params)), _forwards: params.forwards(), ..Self::default() }
     }
 }
 
@@ -51,8 +52,8 @@ impl Logic for Dispatcher {
         let step = self.step.q.val();
         let has_turns = self.turns.pop.valid.val();
         let idle = self.replier_idle.val();
-        // The link stays ready until it is written to.
-        self.could_send.d.next = idle & self.link_ready.val();
+        // A link stays ready until it is written to. A crossbar is ready only once it has seen a header.
+        self.could_send.d.next = idle & (self._forwards | self.link_ready.val());
         let may_turn = has_turns & idle & self.could_send.q.val();
         let may_answer = idle & !(has_turns & self.answered_last.q.val());
         let takes_result = self.has_result.val() & (may_answer | !self.result_answers.val());
