@@ -57,13 +57,14 @@ impl Params {
 
     /// The times that the link's hardware is built with.
     pub fn link_timing(&self) -> link::Timing {
-        link::Timing::new(self.ring_members, self.cable, self.deepest_queue())
+        let ring = link::Timing::new(self.ring_members, self.cable, self.deepest_queue());
+        if self.forwards() { ring.among(self.nodes, self.output_slots) } else { ring }
     }
 
     /// Likewise the transport's.
     pub fn transport_timing(&self) -> transport::Timing {
-        let (rings, slots) = (self.topology.most_rings(), self.deepest_queue());
-        transport::Timing::across(rings, self.ring_members, self.cable, slots, self.timeout)
+        let (rings, link) = (self.topology.most_rings(), self.link_timing());
+        transport::Timing::across(rings, link, self.ring_members, self.cable, self.timeout)
     }
 
     /// Whether packets change rings, so that a link carries other nodes' too.

@@ -29,11 +29,9 @@ pub const PASS_CYCLES: u64 = 3;
 /// This many bad words, with no good idle or packet among them, mean that the input is lost.
 pub const BAD_RUN: u64 = 16;
 
-/// An output queue drops a packet at this many ticks of [`Timing::age_tick`].
+/// An output queue drops a packet at this many ticks of [`Timing::age_tick`]; but see
+/// [`Timing::own_ticks`].
 pub const OUTPUT_TICKS: u64 = 4;
-
-/// An input queue drops a packet that it has not offered by this many ticks.
-pub const INPUT_TICKS: u64 = 2;
 
 /// The waits of a link controller, in cycles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +41,15 @@ pub struct Timing {
     pub longest_lap: u64,
     /// Packets in queues grow older at this interval.
     pub age_tick: u64,
+    /// An input queue drops a packet that it has not offered by this many ticks.
+    pub input_ticks: u64,
+    /// Takes the place of [`OUTPUT_TICKS`] on a packet's first ring.
+    pub own_ticks: u64,
     /// From a packet's first word entering an output queue to the last moment at which an input
     /// queue on the same ring can begin to offer it.
     pub lifetime: u64,
+    /// Likewise on each later ring.
+    pub onward_lifetime: u64,
 }
 
 impl Timing {
@@ -62,7 +66,29 @@ impl Timing {
         let turns = if slots > 2 { slots as u64 } else { 2 };
         let tick = turns * longest_lap / 2;
         let age_tick = if tick > SHORTEST_TICK { tick } else { SHORTEST_TICK };
-        let lifetime = (OUTPUT_TICKS + INPUT_TICKS) * age_tick + longest_lap + hop;
-        Self { longest_lap, age_tick, lifetime }
+        let (input_ticks, own_ticks) = (2, OUTPUT_TICKS);
+        let lifetime = (own_ticks + input_ticks) * age_tick + longest_lap + hop;
+        Self { longest_lap, age_tick, input_ticks, own_ticks, lifetime, onward_lifetime: lifetime }
+    }
+
+    /// For that ring among others, with `nodes` in all and `slots` in its output queues.
+    ///
+    /// When all send to one, each gets a packet through while the target takes one from every other,
+    /// and its own queue drains no faster. Further on, several senders' turns drain each queue.
+    pub fn among(self, nodes: usize, slots: usize) -> Self {
+        const MOST_OWN_TICKS: u64 = 16;
+
+        let drain = (slots * (nodes - 1) * MAX_WORDS) as u64;
+        // Half as long again, and the first tick may come at once.
+        let own_ticks = (3 * drain / 2).div_ceil(self.age_tick) + 1;
+        let own_ticks = own_ticks.clamp(OUTPUT_TICKS, MOST_OWN_TICKS);
+        let onward_lifetime = self.lifetime + self.age_tick;
+        Self {
+            input_ticks: self.input_ticks + 1,
+            own_ticks,
+            lifetime: onward_lifetime + (own_ticks - OUTPUT_TICKS) * self.age_tick,
+            onward_lifetime,
+            ..self
+        }
     }
 }

@@ -101,11 +101,17 @@ pub struct Timing {
 impl Timing {
     /// For a ring of `members` whose deepest link queue has `slots`.
     pub fn new(members: usize, cable: usize, slots: usize, timeout: u64) -> Self {
-        Self::across(1, members, cable, slots, timeout)
+        Self::across(1, link::Timing::new(members, cable, slots), members, cable, timeout)
     }
 
-    /// For routes over as many as `rings` such rings.
-    pub fn across(rings: usize, members: usize, cable: usize, slots: usize, timeout: u64) -> Self {
+    /// For routes over as many as `rings` rings of `members`, whose links have these times.
+    pub fn across(
+        rings: usize,
+        link: link::Timing,
+        members: usize,
+        cable: usize,
+        timeout: u64,
+    ) -> Self {
         // A packet's way through both nodes, without the ring.
         const NODE_CYCLES: u64 = 200;
         // A packet's wait for the flow tables.
@@ -118,18 +124,18 @@ impl Timing {
         const PROBES: u64 = 32;
 
         let rings = rings as u64;
-        let link = link::Timing::new(members, cable, slots);
         // Any longer, and the link would drop the packets behind.
         let room_wait = link.age_tick.min(LONGEST_ROOM_WAIT);
         // A request can wait for room behind another that does.
-        let over = |rings: u64| rings * link.lifetime + 2 * room_wait + TABLE_CYCLES;
-        let lifetime = over(rings);
+        let on_one_ring = link.lifetime + 2 * room_wait + TABLE_CYCLES;
+        // An acknowledgement may be written before a crossbar has let it in.
+        let entry = if rings == 1 { 0 } else { (fabric::HOST_TICKS + 1) * link.age_tick };
+        let lifetime = entry + on_one_ring + (rings - 1) * link.onward_lifetime;
         // A request and its response. But a reset empties the node's own output queues, which one
         // of the two has to pass, and responses do not wait for room.
-        let silence = 2 * lifetime - link::OUTPUT_TICKS * link.age_tick - 2 * room_wait;
-        // Up to three packets may still be waiting for the link when a flow falls silent. In a
-        // crossbar each lets two others go first, which takes less than two rings' lifetime.
-        let rest = 2 * lifetime + 3 * over(rings.min(2));
+        let silence = 2 * lifetime - entry - link.own_ticks * link.age_tick - 2 * room_wait;
+        // Up to three packets may still be waiting for the link when a flow falls silent.
+        let rest = 2 * lifetime + 3 * if rings == 1 { lifetime } else { entry };
         let lap = members as u64 * (cable as u64 + link::PASS_CYCLES);
         let round_trip = NODE_CYCLES + rings * lap + (rings - 1) * 2 * fabric::CHANGE_CYCLES;
         let tick = round_trip.max(timeout.max(rest).div_ceil(MOST_TICKS));

@@ -18,7 +18,7 @@ use crate::Params;
 use crate::bus::{RegisterAccess, RegisterReply};
 use crate::link::{Beat, HastePort, Link};
 use counter_bank::{CounterBank, Events};
-use crossbar::{Crossbar, Layout, WaitLimit};
+use crossbar::{Crossbar, Layout};
 use routing::Routing;
 use steward::Steward;
 
@@ -72,7 +72,6 @@ pub(crate) struct Fabric {
     responses: Crossbar,
     routing: Routing,
     steward: Steward,
-    steward_wait: WaitLimit,
     counters: CounterBank,
     up: Signal<Local, Bits<8>>,
     /// Its port of the crossbar of responses.
@@ -102,7 +101,7 @@ impl Fabric {
 #[hdl]
 impl Logic for Fabric {
     fn update(&mut self) {
-        clock!(self, clock, requests, responses, routing, steward, steward_wait, counters);
+        clock!(self, clock, requests, responses, routing, steward, counters);
         self.up.next = 0.into();
         self.links_occupied.next = 0.into();
         for i in 0..self.links.len() {
@@ -126,10 +125,12 @@ impl Logic for Fabric {
             connect!(self.responses.port[i].leaving => self.links[i].response_out);
             self.requests.port[i].enters_steadily.next = true;
             self.responses.port[i].enters_steadily.next = true;
-            self.requests.port[i].stale.next = self.links[i].transit[0].request_stale.val();
-            self.responses.port[i].stale.next = self.links[i].transit[0].response_stale.val();
+            self.requests.too_old[i].next = self.links[i].transit[0].request_stale.val();
+            self.responses.too_old[i].next = self.links[i].transit[0].response_stale.val();
             self.links[i].haste.steady_request.next = self.requests.port[i].leaves_steadily.val();
             self.links[i].haste.steady_response.next = self.responses.port[i].leaves_steadily.val();
+            self.links[i].transit[0].own_request.next = self.requests.port[i].leaves_home.val();
+            self.links[i].transit[0].own_response.next = self.responses.port[i].leaves_home.val();
             self.links[i].haste.eager.next = false;
         }
 
@@ -146,8 +147,6 @@ impl Logic for Fabric {
             connect!(self.responses.port[host].leaving => self.response_in);
             self.requests.port[host].enters_steadily.next = self.haste.steady_request.val();
             self.responses.port[host].enters_steadily.next = self.haste.steady_response.val();
-            self.requests.port[host].stale.next = false;
-            self.responses.port[host].stale.next = false;
         }
         self.haste.unchecked.next = false;
         self.haste.sound.next = false;
@@ -160,6 +159,8 @@ impl Logic for Fabric {
         }
         self.requests.node_id.next = self.node_id.val();
         self.responses.node_id.next = self.node_id.val();
+        self.requests.age_tick.next = self.links[0].transit[0].age_tick.val();
+        self.responses.age_tick.next = self.links[0].transit[0].age_tick.val();
         self.requests.forwarding.next = self.routing.forwarding.val();
         self.responses.forwarding.next = self.routing.forwarding.val();
         self.routing.node_id.next = self.node_id.val();
@@ -172,12 +173,8 @@ impl Logic for Fabric {
         connect!(self.steward.packets_out => self.responses.port[self._steward].entering);
         connect!(self.responses.port[self._steward].leaving => self.steward.packets_in);
         self.responses.port[self._steward].enters_steadily.next = false;
-        self.responses.port[self._steward].stale.next = self.steward_wait.stale.val();
         self.responses.port[self._steward].route.next =
             bits::<8>(0).replace_bit(self.steward.link.val().index(), true);
-        self.steward_wait.stalled.next = self.steward.packets_out.valid.val()
-            & !self.responses.port[self._steward].entering.ready.val();
-        self.steward_wait.age_tick.next = self.links[0].transit[0].age_tick.val();
         self.steward.node_id.next = self.node_id.val();
         self.steward.link_up.next = self.up.val();
         self.steward.usable.next = self.routing.usable.val();

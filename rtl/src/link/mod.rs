@@ -140,11 +140,15 @@ impl Logic for Link {
             phase: to_request.phase | to_response.phase,
         };
         self.receiver.listed.next = false;
+        self.outgoing_requests.own.next = false;
+        self.outgoing_responses.own.next = false;
         for i in 0..self.transit.len() {
             self.transit[i].target.next = Header::from(self.rx_data.val()).target;
             self.receiver.listed.next = self.transit[i].listed.val();
             self.transit[i].request_stale.next = self.incoming_requests.stale.val();
             self.transit[i].response_stale.next = self.incoming_responses.stale.val();
+            self.outgoing_requests.own.next = self.transit[i].own_request.val();
+            self.outgoing_responses.own.next = self.transit[i].own_response.val();
             self.transit[i].age_tick.next = age_tick;
         }
 

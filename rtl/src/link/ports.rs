@@ -46,6 +46,9 @@ pub struct TransitPort {
     pub request_stale: Signal<Out, bool>,
     pub response_stale: Signal<Out, bool>,
     pub age_tick: Signal<Out, bool>,
+    /// With a first word on `request_out`: this is its first ring, where it may wait longer.
+    pub own_request: Signal<In, bool>,
+    pub own_response: Signal<In, bool>,
 }
 
 record! {

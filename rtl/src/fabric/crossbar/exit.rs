@@ -7,9 +7,9 @@ use crate::link::Beat;
 
 record! {
     /// What an entrance shows to the exits.
-    pub(super) struct Offer { valid: bool, steady: bool, beat: Beat }
+    pub(super) struct Offer { valid: bool, steady: bool, own: bool, beat: Beat }
 
-    struct Crossing { steady: bool, beat: Beat }
+    struct Crossing { steady: bool, own: bool, beat: Beat }
 }
 
 #[derive(LogicBlock, Default)]
@@ -18,6 +18,8 @@ pub(super) struct Exit {
     pub offers: Vec<Signal<In, Offer>>,
     /// The entrances whose header wants this exit.
     pub wishes: Signal<In, Bits<WAYS>>,
+    /// Those whose packet belongs to the same turn as their last.
+    pub going_on: Signal<In, Bits<WAYS>>,
     /// A packet may begin.
     pub open: Signal<In, bool>,
     /// The entrance that is chosen now, and is `owner` from the next cycle to its last word.
@@ -27,13 +29,16 @@ pub(super) struct Exit {
     pub takes: Signal<Out, bool>,
     pub words: Source<Beat>,
     pub steady: Signal<Out, bool>,
+    pub own: Signal<Out, bool>,
     arbiter: RoundRobin<WAYS>,
     owned_by: Reg<Bits<WAYS>>,
     owned: Reg<bool>,
+    last_owner: Reg<Bits<WAYS>>,
     stage: Stage<Crossing>,
     valid: Signal<Local, bool>,
     last: Signal<Local, bool>,
     gapless: Signal<Local, bool>,
+    from_host: Signal<Local, bool>,
     data: Signal<Local, Bits<64>>,
 }
 
@@ -42,47 +47,57 @@ impl Exit {
         Self {
             offers: (0..entrances).map(|_| Signal::default()).collect(),
             owned_by: Reg::default().narrow(entrances),
+            last_owner: Reg::default().narrow(entrances),
             ..Self::default()
         }
     }
 }
 
-/// Serves the entrances in turn, a whole packet at a time, and adds one cycle. It chooses only once
+/// Gives the entrances turns of one or more whole packets, and adds one cycle. It chooses only once
 /// the last packet has left, so that `open` is about the next one.
 #[hdl]
 impl Logic for Exit {
     fn update(&mut self) {
-        dff_setup!(self, clock, owned_by, owned);
+        dff_setup!(self, clock, owned_by, owned, last_owner);
         clock!(self, clock, arbiter, stage);
         let owner = self.owned_by.q.val();
         self.valid.next = false;
         self.last.next = false;
         self.gapless.next = false;
+        self.from_host.next = false;
         self.data.next = 0.into();
         for i in 0..self.offers.len() {
             let offer = if owner.get_bit(i) { self.offers[i].val() } else { Offer::default() };
             self.valid.next = self.valid.val() | offer.valid;
             self.last.next = self.last.val() | (offer.valid & offer.beat.last);
             self.gapless.next = self.gapless.val() | offer.steady;
+            self.from_host.next = self.from_host.val() | offer.own;
             self.data.next = self.data.val() | offer.beat.data;
         }
         self.stage.push.valid.next = self.valid.val();
         self.stage.push.data.next = Crossing {
             steady: self.gapless.val(),
+            own: self.from_host.val(),
             beat: Beat { data: self.data.val(), last: self.last.val() },
         };
         self.stage.pop.ready.next = self.words.ready.val();
         self.words.valid.next = self.stage.pop.valid.val();
         self.words.data.next = self.stage.pop.data.val().beat;
         self.steady.next = self.stage.pop.data.val().steady;
+        self.own.next = self.stage.pop.data.val().own;
 
         let chooses = self.open.val() & !self.owned.q.val() & !self.stage.pop.valid.val();
         let begins = chooses & self.wishes.val().any();
         self.arbiter.requests.next = self.wishes.val();
-        self.arbiter.advance.next = begins;
-        self.chosen.next = if chooses { self.arbiter.grant.val() } else { 0.into() };
+        let staying = self.wishes.val() & self.going_on.val() & self.last_owner.q.val();
+        let grant = if staying.any() { staying } else { self.arbiter.grant.val() };
+        self.arbiter.advance.next = begins & !staying.any();
+        self.chosen.next = if chooses { grant } else { 0.into() };
+        if self.owned.q.val() {
+            self.last_owner.d.next = owner;
+        }
         if chooses {
-            self.owned_by.d.next = self.arbiter.grant.val();
+            self.owned_by.d.next = grant;
             self.owned.d.next = begins;
         } else if self.last.val() & self.stage.push.ready.val() {
             self.owned_by.d.next = 0.into();

@@ -8,14 +8,17 @@
 
 mod exit;
 mod signpost;
+mod turn;
 mod wait_limit;
 
 use scivia_hdl::prelude::*;
+use scivia_spec::fabric::{HOST_TICKS, STEWARD_TICKS};
 
 use crate::link::{Beat, Header};
 use exit::{Exit, Offer};
 use signpost::Signpost;
-pub(super) use wait_limit::WaitLimit;
+use turn::Turn;
+use wait_limit::WaitLimit;
 
 /// The most exits: eight links, a host, the steward and the bin.
 const WAYS: usize = 11;
@@ -39,14 +42,14 @@ pub(super) struct CrossbarPort {
     pub entering: Sink<Beat>,
     /// With its header: the other words follow without a gap.
     pub enters_steadily: Signal<In, bool>,
-    /// With its header: it has waited too long.
-    pub stale: Signal<In, bool>,
     pub target: Signal<Out, Bits<16>>,
     /// A cycle later: the link that leads there, one-hot, or zero.
     pub route: Signal<In, Bits<8>>,
     /// A link's `ready` must hold from a header to the last word.
     pub leaving: Source<Beat>,
     pub leaves_steadily: Signal<Out, bool>,
+    /// With its header: it is the host's.
+    pub leaves_home: Signal<Out, bool>,
 }
 
 #[derive(LogicBlock, Default)]
@@ -56,11 +59,17 @@ pub(super) struct Crossbar {
     /// The links between which packets may change rings.
     pub forwarding: Signal<In, Bits<8>>,
     pub port: Vec<CrossbarPort>,
+    /// For each link: the packet that it offers is too old.
+    pub too_old: Vec<Signal<In, bool>>,
+    pub age_tick: Signal<In, bool>,
     /// A packet is dropped for this reason.
     pub unroutable: Signal<Out, bool>,
     pub overdue: Signal<Out, bool>,
     pub occupied: Signal<Out, bool>,
     signposts: Vec<Signpost>,
+    /// One for each link, and one for each other port.
+    turns: Vec<Turn>,
+    limits: Vec<WaitLimit>,
     exits: Vec<Exit>,
     was_unroutable: Reg<bool>,
     was_overdue: Reg<bool>,
@@ -68,6 +77,8 @@ pub(super) struct Crossbar {
     served: Signal<Local, Bits<WAYS>>,
     moving: Signal<Local, Bits<WAYS>>,
     stale: Signal<Local, Bits<WAYS>>,
+    waiting: Signal<Local, Bits<WAYS>>,
+    going_on: Signal<Local, Bits<WAYS>>,
     wishes: Vec<Signal<Local, Bits<WAYS>>>,
     holding: Signal<Local, bool>,
     _links: usize,
@@ -79,7 +90,15 @@ pub(super) struct Crossbar {
 impl Crossbar {
     pub(super) fn new(layout: Layout) -> Self {
         let ports = layout.ports();
+        let limits = [(layout.host, HOST_TICKS), (layout.steward, STEWARD_TICKS)];
         Self {
+            too_old: (0..layout.links).map(|_| Signal::default()).collect(),
+            turns: (0..layout.links).map(|_| Turn::default()).collect(),
+            limits: limits
+                .iter()
+                .filter(|port| port.0)
+                .map(|port| WaitLimit::new(port.1))
+                .collect(),
             port: (0..ports).map(|_| CrossbarPort::default()).collect(),
             signposts: (0..ports).map(|_| Signpost::new(layout)).collect(),
             exits: (0..=ports).map(|_| Exit::new(ports)).collect(),
@@ -112,19 +131,38 @@ impl Logic for Crossbar {
         }
         self.occupied.next = self.holding.val() | self.served.val().any();
 
+        self.waiting.next = 0.into();
+        for p in 0..self.port.len() {
+            let waits = self.port[p].entering.valid.val() & !self.served.val().get_bit(p);
+            self.waiting.next = self.waiting.val().replace_bit(p, waits);
+        }
         self.stale.next = 0.into();
+        self.going_on.next = 0.into();
+        for p in 0..self.turns.len() {
+            self.turns[p].clock.next = self.clock.val();
+            self.turns[p].waiting.next = self.waiting.val().get_bit(p);
+            self.turns[p].source.next = Header::from(self.port[p].entering.data.val().data).source;
+            self.going_on.next = self.going_on.val().replace_bit(p, self.turns[p].goes_on.val());
+            self.stale.next = self.stale.val().replace_bit(p, self.too_old[p].val());
+        }
+        for i in 0..self.limits.len() {
+            self.limits[i].clock.next = self.clock.val();
+            self.limits[i].waiting.next = self.waiting.val().get_bit(self._links + i);
+            self.limits[i].age_tick.next = self.age_tick.val();
+            self.stale.next =
+                self.stale.val().replace_bit(self._links + i, self.limits[i].stale.val());
+        }
+
         for p in 0..self.port.len() {
             let header = Header::from(self.port[p].entering.data.val().data);
             let forwarding = self.forwarding.val();
             let route = self.port[p].route.val() & self._link_mask;
             self.port[p].target.next = header.target;
             self.port[p].entering.ready.next = self.moving.val().get_bit(p);
-            self.stale.next = self.stale.val().replace_bit(p, self.port[p].stale.val());
             self.signposts[p].clock.next = self.clock.val();
             self.signposts[p].node_id.next = self.node_id.val();
             self.signposts[p].may_end.next = p != self._steward;
-            self.signposts[p].waiting.next =
-                self.port[p].entering.valid.val() & !self.served.val().get_bit(p);
+            self.signposts[p].waiting.next = self.waiting.val().get_bit(p);
             self.signposts[p].header.next = header;
             self.signposts[p].links.next = if p >= self._links {
                 route
@@ -134,7 +172,7 @@ impl Logic for Crossbar {
             } else {
                 0.into()
             };
-            self.signposts[p].stale.next = self.port[p].stale.val();
+            self.signposts[p].stale.next = self.stale.val().get_bit(p);
         }
 
         for e in 0..self.exits.len() {
@@ -149,6 +187,7 @@ impl Logic for Crossbar {
                     self.exits[e].offers[p].next = Offer {
                         valid: self.port[p].entering.valid.val(),
                         steady: self.port[p].enters_steadily.val(),
+                        own: (p >= self._links) & (p != self._steward),
                         beat: self.port[p].entering.data.val(),
                     };
                 } else {
@@ -156,6 +195,7 @@ impl Logic for Crossbar {
                 }
             }
             self.exits[e].clock.next = self.clock.val();
+            self.exits[e].going_on.next = self.going_on.val();
             self.exits[e].wishes.next = self.wishes[e].val();
         }
 
@@ -163,6 +203,7 @@ impl Logic for Crossbar {
             self.exits[p].open.next = (p >= self._links) | self.port[p].leaving.ready.val();
             connect!(self.exits[p].words => self.port[p].leaving);
             self.port[p].leaves_steadily.next = self.exits[p].steady.val();
+            self.port[p].leaves_home.next = self.exits[p].own.val();
         }
         let binned = self.exits[self._bin].chosen.val();
         self.exits[self._bin].open.next = true;

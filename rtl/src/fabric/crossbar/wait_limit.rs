@@ -3,25 +3,33 @@
 use scivia_hdl::prelude::*;
 
 #[derive(LogicBlock, Default)]
-pub(in crate::fabric) struct WaitLimit {
+pub(super) struct WaitLimit {
     pub clock: Signal<In, Domain>,
-    /// A word is on offer, and does not move.
-    pub stalled: Signal<In, bool>,
+    pub waiting: Signal<In, bool>,
     pub age_tick: Signal<In, bool>,
     pub stale: Signal<Out, bool>,
-    ticks: Reg<Bits<2>>,
+    /// A bit for each tick of the wait.
+    ticks: Reg<Bits<16>>,
+    _last: usize,
 }
 
-/// Says that a word has been stalled for two ticks.
+impl WaitLimit {
+    pub(super) fn new(ticks: u64) -> Self {
+        let ticks = ticks as usize;
+        Self { ticks: Reg::default().narrow(ticks), _last: ticks - 1, ..Self::default() }
+    }
+}
+
+/// Says that a wait has lasted LAST + 1 ticks.
 #[hdl]
 impl Logic for WaitLimit {
     fn update(&mut self) {
         dff_setup!(self, clock, ticks);
-        if !self.stalled.val() {
+        if !self.waiting.val() {
             self.ticks.d.next = 0.into();
         } else if self.age_tick.val() {
             self.ticks.d.next = (self.ticks.q.val() << 1) | 1;
         }
-        self.stale.next = self.ticks.q.val().get_bit(1);
+        self.stale.next = self.ticks.q.val().get_bit(self._last);
     }
 }

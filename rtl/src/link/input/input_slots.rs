@@ -13,24 +13,27 @@ pub(super) struct InputSlots {
     /// There is room for two.
     pub spare_room: Signal<Out, bool>,
     pub occupied: Signal<Out, bool>,
-    /// The oldest packet had already seen two ticks when its turn came.
+    /// The oldest packet had already seen its last tick when its turn came.
     pub expired: Signal<Out, bool>,
-    /// It has seen them by now.
+    /// It has seen it by now.
     pub stale: Signal<Out, bool>,
     /// A bit for each packet, the oldest in bit 0. Unlike a time stamp, these cannot wrap.
     held: Reg<Bits<16>>,
-    ticked_once: Reg<Bits<16>>,
-    ticked_twice: Reg<Bits<16>>,
+    /// Likewise for those that have seen one tick, two, and so on.
+    ticked: Vec<Reg<Bits<16>>>,
+    aged: Vec<Signal<Local, Bits<16>>>,
     too_old: Reg<bool>,
     _last_slot: usize,
+    _last_tick: usize,
 }
 
 impl InputSlots {
-    pub(super) fn new(slots: usize) -> Self {
+    pub(super) fn new(slots: usize, ticks: u64) -> Self {
         Self {
             held: Reg::default().narrow(slots),
-            ticked_once: Reg::default().narrow(slots),
-            ticked_twice: Reg::default().narrow(slots),
+            ticked: (0..ticks).map(|_| Reg::default().narrow(slots)).collect(),
+            aged: (0..ticks).map(|_| Signal::default()).collect(),
+            _last_tick: ticks as usize - 1,
             _last_slot: slots - 1,
             ..Self::default()
         }
@@ -42,21 +45,29 @@ impl InputSlots {
 #[hdl]
 impl Logic for InputSlots {
     fn update(&mut self) {
-        dff_setup!(self, clock, held, ticked_once, ticked_twice, too_old);
+        dff_setup!(self, clock, held, too_old);
         let leaves = self.leaves.val();
         let staying = if leaves { self.held.q.val() >> 1 } else { self.held.q.val() };
-        let once = if leaves { self.ticked_once.q.val() >> 1 } else { self.ticked_once.q.val() };
-        let twice = if leaves { self.ticked_twice.q.val() >> 1 } else { self.ticked_twice.q.val() };
         self.held.d.next = if self.enters.val() { (staying << 1) | 1 } else { staying };
-        self.ticked_once.d.next = if self.age_tick.val() { staying } else { once };
-        self.ticked_twice.d.next = if self.age_tick.val() { once } else { twice };
+        for i in 0..self.ticked.len() {
+            self.aged[i].next =
+                if leaves { self.ticked[i].q.val() >> 1 } else { self.ticked[i].q.val() };
+            self.ticked[i].clock.next = self.clock.val();
+            self.ticked[i].d.next = self.aged[i].val();
+        }
+        if self.age_tick.val() {
+            self.ticked[0].d.next = staying;
+            for i in 1..self.ticked.len() {
+                self.ticked[i].d.next = self.aged[i - 1].val();
+            }
+        }
         if leaves {
-            self.too_old.d.next = twice.get_bit(0);
+            self.too_old.d.next = self.aged[self._last_tick].val().get_bit(0);
         }
         self.room.next = !self.held.q.val().get_bit(self._last_slot);
         self.spare_room.next = !((self.held.q.val() << 1) | 1).get_bit(self._last_slot);
         self.occupied.next = self.held.q.val().get_bit(0);
         self.expired.next = self.too_old.q.val();
-        self.stale.next = self.ticked_twice.q.val().get_bit(0);
+        self.stale.next = self.ticked[self._last_tick].q.val().get_bit(0);
     }
 }

@@ -49,7 +49,7 @@ impl InputQueue {
     pub(super) fn new(params: &Params) -> Self {
         Self {
             busy_retry: BusyRetry::new(params),
-            buffer: PacketBuffer::new(params.input_slots),
+            buffer: PacketBuffer::new(params.input_slots, params.link_timing().input_ticks),
             ..Self::default()
         }
     }

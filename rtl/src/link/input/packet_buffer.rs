@@ -37,12 +37,12 @@ pub(super) struct PacketBuffer {
 }
 
 impl PacketBuffer {
-    pub(super) fn new(slots: usize) -> Self {
+    pub(super) fn new(slots: usize, ticks: u64) -> Self {
         // One more, for the packet that is written and then refused.
         let address_bits = clog2((slots + 1) * MAX_WORDS + 1);
         let pointer = || Reg::default().narrow(address_bits);
         Self {
-            slots: InputSlots::new(slots),
+            slots: InputSlots::new(slots, ticks),
             words: Ram::new(1 << address_bits),
             tail: pointer(),
             kept: pointer(),

@@ -26,6 +26,8 @@ pub(super) struct OutputQueue {
     pub packets: Sink<Beat>,
     /// With a header: the other words follow without a gap.
     pub steady: Signal<In, bool>,
+    /// With a header: the packet's source is this node's host.
+    pub own: Signal<In, bool>,
     pub words: Source<Beat>,
     pub coming: Signal<Out, bool>,
     /// The word at the receive pins, and whether it would answer this queue if it were an echo.
@@ -52,7 +54,7 @@ impl OutputQueue {
         let slots = params.output_slots;
         Self {
             loader: Loader::new(slots),
-            slots: SlotTable::new(slots, params.forwards()),
+            slots: SlotTable::new(params),
             store: Ram::new(slots * SLOT_WORDS),
             reader: Reader::new(slots),
             ..Self::default()
@@ -79,6 +81,7 @@ impl Logic for OutputQueue {
         self.length.extended.next = header.extended;
         self.slots.around.next = Surroundings {
             header,
+            own: self.own.val(),
             last_index: self.length.last_index.val(),
             echo: self.echo.val(),
             echo_for_queue: self.echo_for_queue.val(),

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::link::OUTPUT_TICKS;
 use scivia_spec::packet::phase::{DONE, DOTRY, NOTRY};
 
+use crate::Params;
 use crate::link::ports::{Echo, FLOW_BITS, Header, Reply};
 
 /// The slowest echo is the scrubber's NONE to itself, which takes three laps. The first lap that
@@ -17,6 +18,7 @@ record! {
     pub(super) struct Surroundings {
         /// The word that the queue is being offered.
         header: Header,
+        own: bool,
         last_index: Bits<6>,
         /// The word at the receive pins, and whether it would answer this queue.
         echo: Echo,
@@ -101,18 +103,28 @@ pub(super) struct OutputSlot {
     eligible: Reg<bool>,
     matched: Reg<Bits<3>>,
     replied: Reg<bool>,
-    age: DataReg<Bits<2>>,
+    /// Ticks that it may yet see.
+    ticks_left: DataReg<Bits<4>>,
     laps: DataReg<Bits<3>>,
     given_up: Reg<bool>,
     /// A retry has gone out behind it.
     fenced: Reg<bool>,
     _forwards: bool,
+    _own_ticks: u64,
 }
 
 impl OutputSlot {
-    pub(super) fn new(slots: usize, forwards: bool) -> Self {
-        let mask = || DataReg::default().narrow(slots);
-        Self { older: mask(), kin: mask(), _forwards: forwards, ..Self::default() }
+    pub(super) fn new(params: &Params) -> Self {
+        let own_ticks = params.link_timing().own_ticks;
+        let mask = || DataReg::default().narrow(params.output_slots);
+        Self {
+            older: mask(),
+            kin: mask(),
+            ticks_left: DataReg::default().narrow(clog2(own_ticks as usize)),
+            _forwards: params.forwards(),
+            _own_ticks: own_ticks,
+            ..Self::default()
+        }
     }
 }
 
@@ -130,7 +142,7 @@ impl OutputSlot {
 impl Logic for OutputSlot {
     fn update(&mut self) {
         dff_setup!(self, clock, step, header, last_index, phase, older, kin, eligible);
-        dff_setup!(self, clock, matched, replied, age, laps, given_up, fenced);
+        dff_setup!(self, clock, matched, replied, ticks_left, laps, given_up, fenced);
         let around = self.around.val();
         let peers = self.peers.val();
         let step = self.step.q.val();
@@ -182,7 +194,7 @@ impl Logic for OutputSlot {
         let sent = answered & reply.good & !reply.answer.busy & (reply.answer.phase == DONE);
         // One at a time, so that each is counted.
         let dropped = leaving & !(older & peers.leaving).any();
-        let too_old = around.age_tick & (self.age.q.val() == OUTPUT_TICKS - 1);
+        let too_old = around.age_tick & !self.ticks_left.q.val().any();
         let unanswered = awaiting & (self.laps.q.val() == ECHO_LAPS);
         self.events.next = OutputEvents { sent, busied, dropped };
         self.given_up.d.next =
@@ -193,7 +205,7 @@ impl Logic for OutputSlot {
             self.phase.d.next = if lost_phase { DOTRY.into() } else { reply.answer.phase };
         }
         if around.age_tick {
-            self.age.d.next = self.age.q.val() + 1;
+            self.ticks_left.d.next = self.ticks_left.q.val() - 1;
         }
         if !awaiting {
             self.laps.d.next = 0.into();
@@ -211,7 +223,11 @@ impl Logic for OutputSlot {
                 self.phase.d.next = NOTRY.into();
                 self.older.d.next = peers.occupied;
                 self.kin.d.next = peers.same_flow;
-                self.age.d.next = 0.into();
+                self.ticks_left.d.next = if self._forwards & around.own {
+                    bits::<4>(self._own_ticks - 1)
+                } else {
+                    bits::<4>(OUTPUT_TICKS - 1)
+                };
                 self.given_up.d.next = false;
                 if self.opens.val() {
                     self.step.d.next = if around.may_cut { Step::Sending } else { Step::Waiting };

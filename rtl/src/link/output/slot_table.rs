@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::slot::{Job, OutputEvents, OutputSlot, Standings, Surroundings};
+use crate::Params;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct SlotTable {
@@ -45,9 +46,10 @@ pub(super) struct SlotTable {
 }
 
 impl SlotTable {
-    pub(super) fn new(slots: usize, forwards: bool) -> Self {
+    pub(super) fn new(params: &Params) -> Self {
+        let slots = params.output_slots;
         Self {
-            slots: (0..slots).map(|_| OutputSlot::new(slots, forwards)).collect(),
+            slots: (0..slots).map(|_| OutputSlot::new(params)).collect(),
             _present: (1 << slots) - 1,
             ..Self::default()
         }

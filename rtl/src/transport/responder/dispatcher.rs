@@ -37,7 +37,11 @@ pub(super) struct Dispatcher {
 
 impl Dispatcher {
     pub(super) fn new(params: &Params) -> Self {
-        Self { turns: BlockFifo::new(1 << flow_bits(params)), _forwards: params.forwards(), ..Self::default() }
+        Self {
+            turns: BlockFifo::new(1 << flow_bits(params)),
+            _forwards: params.forwards(),
+            ..Self::default()
+        }
     }
 }
 

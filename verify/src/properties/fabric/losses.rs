@@ -61,7 +61,7 @@ fn no_packet_outlives_its_rings_lifetimes(rig: &Rig, share: u64) -> Verdict {
     torus.until("the fabric to take all", 2 * torus.timing.lifetime, |torus| {
         torus.stations[0].outgoing[0].pending() == 0
     })?;
-    torus.run(2 * torus.timing.lifetime)?;
+    torus.run(torus.timing.lifetime + torus.timing.onward_lifetime)?;
     torus.stations[corner].stall(0);
     torus.drain()?;
     let arrived: Vec<_> = torus.stations[corner].received.iter().map(|got| &got.1).collect();
@@ -77,7 +77,7 @@ fn a_packet_that_waits_too_long_for_its_exit_is_dropped(rig: &Rig, shape: Shape)
     torus.send(1, 1, shape);
     torus.send(0, 1, shape);
     let name = ["requests_overdue", "responses_overdue"][usize::from(torus.sent[0].is_response())];
-    torus.run(torus.timing.age_tick - 64)?;
+    torus.run((torus.timing.input_ticks - 1) * torus.timing.age_tick - 64)?;
     assert_eq!(torus.total(&[name])?, 0);
     torus.run(torus.timing.age_tick + torus.timing.longest_lap)?;
     assert_eq!(torus.counters(name)?[1], 1);

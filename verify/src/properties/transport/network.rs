@@ -2,7 +2,7 @@
 
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use scivia_spec::link::{self, OUTPUT_TICKS};
+use scivia_spec::link;
 use scivia_spec::packet::Packet;
 
 /// Shares are in percent.
@@ -67,7 +67,7 @@ impl Network {
 
     /// A reset empties the node's output queues, so only packets already past them live on.
     pub fn reset(&mut self, node: u16, now: u64) {
-        let limit = now + self.link.lifetime - OUTPUT_TICKS * self.link.age_tick;
+        let limit = now + self.link.lifetime - self.link.own_ticks * self.link.age_tick;
         let flights = self.inputs.iter_mut().flat_map(|(_, flights)| flights);
         for flight in flights.filter(|flight| flight.source == node) {
             flight.deadline = flight.deadline.min(limit);
