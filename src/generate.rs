@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::cli::{ConfigArgs, Failure, Report};
 
-/// Write the Verilog, with its manifest, file list, C header and register page
+/// Write the Verilog, with its manifest, file list, C header, register page and topology picture
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

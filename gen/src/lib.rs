@@ -14,7 +14,9 @@ pub mod yaml;
 pub use config::schema::schema;
 pub use design::Design;
 pub use error::Error;
-pub use output::{Files, Manifest, ManifestNode};
+pub use output::{Files, Manifest, ManifestNode, Picture};
+#[doc(hidden)]
+pub use output::{Folder, markup};
 pub use scivia_routes::{Ring, Topology};
 pub use scivia_rtl::Params;
 #[doc(hidden)]

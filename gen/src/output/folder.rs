@@ -10,12 +10,46 @@ use std::{
 };
 
 use serde::Deserialize;
+use serde_json::json;
 
-use super::manifest;
 use crate::Error;
 
-pub(super) fn write(folder: &Path, texts: &BTreeMap<String, String>) -> Result<(), Error> {
-    let ours = written_before(folder)?;
+/// A folder of results, with an index file that says which of its files are scivia's to replace.
+pub struct Folder<'a> {
+    path: &'a Path,
+    index: &'a str,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(path: &'a Path, index: &'a str) -> Self {
+        Self { path, index }
+    }
+
+    /// Refuses, before long work, a folder in which these files could not be written.
+    pub fn check(&self, files: &[&str]) -> Result<(), Error> {
+        let ours = written_before(self.path, self.index)?;
+        let mut foreign = files.iter().filter(|file| !ours.contains(**file)).map(|file| self.path.join(file));
+        if let Some(obstacle) = foreign.find(|path| is_present(path)) {
+            return Err(Error::InTheWay(obstacle));
+        }
+        let mut created = Created::default();
+        created.folders_above(&self.path.join(self.index))?;
+        tempfile::tempfile_in(self.path).map(drop).map_err(Error::io("write in", self.path))
+    }
+
+    /// Makes `texts` its results, and gives the paths of all that it then holds of scivia's.
+    pub fn write(&self, mut texts: BTreeMap<String, String>) -> Result<Vec<String>, Error> {
+        let generator = concat!("scivia ", env!("CARGO_PKG_VERSION"));
+        let claim = json!({ "generator": generator, "files": Vec::from_iter(texts.keys()) });
+        texts.insert(self.index.to_owned(), format!("{claim:#}\n"));
+        write(self.path, self.index, &texts)?;
+        Ok(texts.into_keys().collect())
+    }
+}
+
+/// `texts` includes the manifest, whose name is `index`.
+pub(super) fn write(folder: &Path, index: &str, texts: &BTreeMap<String, String>) -> Result<(), Error> {
+    let ours = written_before(folder, index)?;
     let stale = ours.iter().filter(|path| !texts.contains_key(*path));
     let stale: Vec<_> = stale.map(|path| folder.join(path)).filter(|path| path.is_file()).collect();
     let mut changed = Vec::new();
@@ -31,7 +65,7 @@ pub(super) fn write(folder: &Path, texts: &BTreeMap<String, String>) -> Result<(
         changed.push((target, text));
     }
     // If the process is killed midway, the old manifest still says which files are ours.
-    changed.sort_by_key(|(target, _)| target.ends_with(manifest::FILE));
+    changed.sort_by_key(|(target, _)| target.ends_with(index));
 
     let mut created = Created::default();
     for (target, _) in &changed {
@@ -55,7 +89,7 @@ pub(super) fn write(folder: &Path, texts: &BTreeMap<String, String>) -> Result<(
 }
 
 /// The files that the folder's manifest claims, and the manifest itself.
-fn written_before(folder: &Path) -> Result<BTreeSet<String>, Error> {
+fn written_before(folder: &Path, index: &str) -> Result<BTreeSet<String>, Error> {
     /// The part of a manifest that every version writes.
     #[derive(Deserialize)]
     struct Claim {
@@ -63,7 +97,7 @@ fn written_before(folder: &Path) -> Result<BTreeSet<String>, Error> {
         files: BTreeSet<String>,
     }
 
-    let path = folder.join(manifest::FILE);
+    let path = folder.join(index);
     if !path.is_file() {
         return Ok(BTreeSet::new());
     }
@@ -71,7 +105,7 @@ fn written_before(folder: &Path) -> Result<BTreeSet<String>, Error> {
         Ok(Claim { generator, mut files })
             if generator.starts_with("scivia ") && files.iter().all(|file| stays_inside(file)) =>
         {
-            files.insert(manifest::FILE.to_owned());
+            files.insert(index.to_owned());
             Ok(files)
         }
         _ => Err(Error::InTheWay(path)),

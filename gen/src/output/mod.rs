@@ -4,6 +4,8 @@ mod folder;
 mod formats;
 mod header;
 mod manifest;
+pub mod markup;
+mod picture;
 mod register_page;
 
 use std::{collections::BTreeMap, path::Path};
@@ -11,7 +13,9 @@ use std::{collections::BTreeMap, path::Path};
 use serde_json::json;
 
 use crate::{Design, Error};
+pub use folder::Folder;
 pub use manifest::{Manifest, ManifestNode};
+pub use picture::Picture;
 
 /// The generated files of a design, in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +37,7 @@ impl Files {
         texts.insert(manifest.file_list.clone(), file_list);
         texts.insert(manifest.header.clone(), header::text(design));
         texts.insert(format!("{}_registers.md", design.name()), register_page::text(design));
+        texts.insert(format!("{}_topology.svg", design.name()), Picture::new(design).to_string());
         manifest.files = texts.keys().cloned().collect();
         texts.insert(manifest::FILE.to_owned(), format!("{:#}\n", json!(manifest)));
         Ok(Self { manifest, texts })
@@ -55,6 +60,6 @@ impl Files {
     /// Writes the files into `folder`, and removes those of an earlier run that are no longer
     /// wanted. Other files stay as they are. On an error, nothing has changed.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::write(folder.as_ref(), &self.texts)
+        folder::write(folder.as_ref(), manifest::FILE, &self.texts)
     }
 }
