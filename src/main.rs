@@ -10,6 +10,7 @@ mod routes;
 mod run;
 mod schema;
 mod sim;
+mod sweep;
 mod synth;
 mod verify;
 
@@ -37,6 +38,7 @@ enum Command {
     Schema(schema::Args),
     Gen(generate::Args),
     Sim(Box<sim::Args>),
+    Sweep(sweep::Args),
     Verify(verify::Args),
     Synth(synth::Args),
     Routes(routes::Args),
@@ -53,6 +55,7 @@ impl Command {
             Self::Schema(args) => Ok(schema::run(args)),
             Self::Gen(args) => generate::run(args),
             Self::Sim(args) => sim::run(*args),
+            Self::Sweep(args) => sweep::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Synth(args) => synth::run(args),
             Self::Routes(args) => routes::run(args, json),

@@ -1,17 +1,32 @@
 //! `scivia sim`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use scivia_gen::parse_count;
+use scivia_gen::{Design, parse_count};
+use scivia_report::{Point, Study};
 use scivia_sim::{Op, Pattern, Progress, Script, Workload};
 
-use crate::cli::{ClusterArgs, ConfigArgs, Failure, Report, choice, progress_bar};
+use crate::cli::{
+    ClusterArgs, ConfigArgs, Failure, Report, choice, command_line, progress_bar,
+    refuse_shared_files,
+};
 
 /// Co-simulate the cluster under a workload or a script
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     config: ConfigArgs,
+    /// Write a page with the topology, each ring's load, and throughput and latency over time
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+// What `sweep` shares. A doc comment here would replace the command's own help.
+#[derive(clap::Args)]
+pub struct Options {
     /// Play a YAML scenario in place of a workload
     #[arg(long, value_name = "FILE", conflicts_with = "WorkloadArgs")]
     script: Option<PathBuf>,
@@ -50,26 +65,67 @@ struct WorkloadArgs {
     rate: Option<f64>,
 }
 
-pub fn run(args: Args) -> Result<Report, Failure> {
-    args.cluster.refuse_shared_files(&args.config, ("--script", args.script.as_ref()))?;
-    let design = args.config.load()?;
-    let workload = args.workload.into_workload();
-    let script = args.script.map(|path| Script::load(path, &design)).transpose()?;
-    if script.is_none() {
-        workload.check(&design)?;
-    }
-    let (mut cluster, events) = args.cluster.start(&design)?;
+/// A run that has passed every check that needs no model.
+pub struct Simulation {
+    pub design: Design,
+    cluster: ClusterArgs,
+    workload: Workload,
+    script: Option<Script>,
+}
+
+pub fn run(Args { config, report: page, options }: Args) -> Result<Report, Failure> {
+    let files = [("--script", options.script.as_ref()), ("--report", page.as_ref())];
+    files.into_iter().try_for_each(|file| options.cluster.refuse_shared_files(&config, file))?;
+    refuse_shared_files(files)?;
+    let simulation = options.check(config.load()?)?;
+    page.as_deref().map(check_writable).transpose()?;
+
     let bar = progress_bar("messages", 0);
-    let mut show = |progress: Progress| {
+    let report = simulation.run(&mut |progress| {
         bar.set_length(progress.total);
         bar.set_position(progress.messages);
         bar.set_message(format!("cycle {}", progress.cycle));
-    };
-    let report = match script {
-        Some(script) => script.run_with_progress(&mut cluster, &events, &mut show)?,
-        None => workload.run_with_progress(&mut cluster, &events, &mut show)?,
-    };
-    Ok(Report::verdict(report.ok, &report, &report))
+    })?;
+    let verdict = Report::verdict(report.ok, &report, &report);
+    if let Some(path) = page {
+        let mut study = Study::new(command_line(), Vec::new());
+        study.push(Point::new(Vec::new(), simulation.design, Ok(report)));
+        fs::write(&path, study.page()).map_err(unwritable(&path))?;
+    }
+    Ok(verdict)
+}
+
+/// Leaves the file as it is, or absent.
+fn check_writable(path: &Path) -> Result<(), Failure> {
+    let is_new = path.symlink_metadata().is_err();
+    fs::File::options().append(true).create(true).open(path).map_err(unwritable(path))?;
+    if is_new { fs::remove_file(path).map_err(unwritable(path)) } else { Ok(()) }
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::bad_input(format!("cannot write the report {}: {error}", path.display()))
+}
+
+impl Options {
+    pub fn check(self, design: Design) -> Result<Simulation, Failure> {
+        let workload = self.workload.into_workload();
+        let script = self.script.map(|path| Script::load(path, &design)).transpose()?;
+        if script.is_none() {
+            workload.check(&design)?;
+        }
+        self.cluster.check(&design)?;
+        Ok(Simulation { design, cluster: self.cluster, workload, script })
+    }
+}
+
+impl Simulation {
+    pub fn run(&self, show: &mut dyn FnMut(Progress)) -> Result<scivia_sim::Report, Failure> {
+        let (mut cluster, events) = self.cluster.start(&self.design)?;
+        Ok(match &self.script {
+            Some(script) => script.run_with_progress(&mut cluster, &events, show)?,
+            None => self.workload.run_with_progress(&mut cluster, &events, show)?,
+        })
+    }
 }
 
 impl WorkloadArgs {

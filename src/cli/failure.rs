@@ -1,6 +1,6 @@
 //! Why a command gave no result, and the exit status that says so.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Status {
@@ -28,6 +28,21 @@ impl Failure {
 
     pub fn missing_tool(cause: impl Display) -> Self {
         Self { status: Status::MissingTool, message: cause.to_string() }
+    }
+
+    pub fn is_missing_tool(&self) -> bool {
+        matches!(self.status, Status::MissingTool)
+    }
+
+    /// Says first where it happened.
+    pub fn within(self, place: &str) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.message.fmt(formatter)
     }
 }
 

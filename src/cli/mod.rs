@@ -1,6 +1,7 @@
 //! What the subcommands share: the configuration argument, results, exit statuses and progress.
 
 mod cluster;
+mod command_line;
 mod config;
 mod failure;
 mod files;
@@ -9,6 +10,7 @@ mod report;
 mod rtl;
 
 pub use cluster::{ClusterArgs, choice};
+pub use command_line::command_line;
 pub use config::ConfigArgs;
 pub use failure::Failure;
 pub use files::refuse_shared_files;

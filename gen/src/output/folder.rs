@@ -28,7 +28,8 @@ impl<'a> Folder<'a> {
     /// Refuses, before long work, a folder in which these files could not be written.
     pub fn check(&self, files: &[&str]) -> Result<(), Error> {
         let ours = written_before(self.path, self.index)?;
-        let mut foreign = files.iter().filter(|file| !ours.contains(**file)).map(|file| self.path.join(file));
+        let mut foreign =
+            files.iter().filter(|file| !ours.contains(**file)).map(|file| self.path.join(file));
         if let Some(obstacle) = foreign.find(|path| is_present(path)) {
             return Err(Error::InTheWay(obstacle));
         }
@@ -48,7 +49,11 @@ impl<'a> Folder<'a> {
 }
 
 /// `texts` includes the manifest, whose name is `index`.
-pub(super) fn write(folder: &Path, index: &str, texts: &BTreeMap<String, String>) -> Result<(), Error> {
+pub(super) fn write(
+    folder: &Path,
+    index: &str,
+    texts: &BTreeMap<String, String>,
+) -> Result<(), Error> {
     let ours = written_before(folder, index)?;
     let stale = ours.iter().filter(|path| !texts.contains_key(*path));
     let stale: Vec<_> = stale.map(|path| folder.join(path)).filter(|path| path.is_file()).collect();

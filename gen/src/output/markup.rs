@@ -21,7 +21,8 @@ impl fmt::Display for Escaped<'_> {
 /// Replaces the characters that XML forbids, escaped or not.
 pub fn printable(text: &str) -> String {
     let is_forbidden = |letter: char| {
-        letter.is_control() && !matches!(letter, '\n' | '\t') || matches!(letter, '\u{fffe}' | '\u{ffff}')
+        letter.is_control() && !matches!(letter, '\n' | '\t')
+            || matches!(letter, '\u{fffe}' | '\u{ffff}')
     };
     text.replace(is_forbidden, "\u{fffd}")
 }

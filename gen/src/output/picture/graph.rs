@@ -13,7 +13,8 @@ const ARC_PIECES: u32 = 15;
 
 pub fn circle(ring: &Ring) -> Scene {
     let length = ring.members.len();
-    let shown = Vec::from_iter((0..length).filter(|&at| slot(at, length, MOST_ON_A_CIRCLE).is_some()));
+    let shown =
+        Vec::from_iter((0..length).filter(|&at| slot(at, length, MOST_ON_A_CIRCLE).is_some()));
     let radius = radius_for(shown.len()).max(label_reach(&ring.name).0 + 2.0 * NODE_RADIUS);
     let place = |slot: usize| Xy::polar(radius, TAU * slot as f64 / shown.len() as f64 - PI / 2.0);
     let cable = |(slot, &at): (usize, &usize)| Cable {
@@ -22,7 +23,11 @@ pub fn circle(ring: &Ring) -> Scene {
     };
     let cables = shown.iter().enumerate().map(cable).collect();
     Scene {
-        nodes: shown.iter().enumerate().map(|(slot, &at)| (ring.members[at], place(slot))).collect(),
+        nodes: shown
+            .iter()
+            .enumerate()
+            .map(|(slot, &at)| (ring.members[at], place(slot)))
+            .collect(),
         tracks: vec![Track { ring: 0, family: 0, cables, label: Xy::default() }],
         hint: None,
     }
@@ -35,15 +40,20 @@ pub fn web(rings: &[Ring], nodes: usize) -> Option<Scene> {
     }
     let chords = rings.iter().flat_map(|Ring { members, .. }| {
         let count = members.len();
-        let chord = move |apart: usize| 2.0 * radius_for(count) * (PI * apart as f64 / count as f64).sin();
-        (0..count).flat_map(move |to| (0..to).map(move |from| (members[from], members[to], chord(to - from))))
+        let chord =
+            move |apart: usize| 2.0 * radius_for(count) * (PI * apart as f64 / count as f64).sin();
+        (0..count).flat_map(move |to| {
+            (0..to).map(move |from| (members[from], members[to], chord(to - from)))
+        })
     });
     let places = springs::settle(nodes, chords);
     // Many rings at one switch crowd each other, and need more room.
     [1.0, 1.3, 1.7].into_iter().find_map(|scale| {
         let places = Vec::from_iter(places.iter().map(|&place| place * scale));
-        let mut scene = Scene { nodes: places.iter().copied().enumerate().collect(), ..Scene::default() };
-        scene.tracks = rings.iter().enumerate().map(|(index, ring)| outline(index, ring, &places)).collect();
+        let mut scene =
+            Scene { nodes: places.iter().copied().enumerate().collect(), ..Scene::default() };
+        scene.tracks =
+            rings.iter().enumerate().map(|(index, ring)| outline(index, ring, &places)).collect();
         (is_clear(&scene) && place_labels(&mut scene, rings)).then_some(scene)
     })
 }
@@ -71,8 +81,11 @@ fn arc(from: Xy, to: Xy, radius: f64, side: f64) -> Vec<Xy> {
     let along = (to - from).unit();
     let half_angle = ((to - from).length() / (2.0 * radius)).min(1.0).asin();
     let point = |piece: u32| {
-        let turn = Xy::polar(radius, half_angle * (2.0 * f64::from(piece) / f64::from(ARC_PIECES) - 1.0));
-        (from + to) * 0.5 + along * turn.1 + along.left() * (side * (turn.0 - radius * half_angle.cos()))
+        let turn =
+            Xy::polar(radius, half_angle * (2.0 * f64::from(piece) / f64::from(ARC_PIECES) - 1.0));
+        (from + to) * 0.5
+            + along * turn.1
+            + along.left() * (side * (turn.0 - radius * half_angle.cos()))
     };
     (0..=ARC_PIECES).map(point).collect()
 }
@@ -115,7 +128,9 @@ fn place_labels(scene: &mut Scene, rings: &[Ring]) -> bool {
                 apart.0.abs() > needed.0 || apart.1.abs() > needed.1
             })
         };
-        let Some(place) = [track.label].into_iter().chain(beside).find(is_free) else { return false };
+        let Some(place) = [track.label].into_iter().chain(beside).find(is_free) else {
+            return false;
+        };
         track.label = place;
         taken.push((place, reach));
         true

@@ -35,14 +35,16 @@ pub fn torus(rings: &[Ring], axes: &[usize]) -> Scene {
     };
     let count = axes.iter().product();
     let nodes = Vec::from_iter((0..count).filter_map(|node| Some((node, place(node)?))));
-    let corner = nodes.iter().fold(Xy::default(), |far, (_, at)| Xy(far.0.max(at.0), far.1.max(at.1)));
+    let corner =
+        nodes.iter().fold(Xy::default(), |far, (_, at)| Xy(far.0.max(at.0), far.1.max(at.1)));
 
     let track = |(index, ring): (usize, &Ring)| {
         place(ring.members[0])?;
         let members = ring.members.iter().enumerate();
         let stops = Stops::from_iter(members.filter_map(|(at, &node)| Some((at, place(node)?))));
         let stride = ring.members[1] - ring.members[0];
-        let axis = (0..axes.len()).find(|&axis| axes[..axis].iter().product::<usize>() == stride)?;
+        let axis =
+            (0..axes.len()).find(|&axis| axes[..axis].iter().product::<usize>() == stride)?;
         Some(match axes.len() {
             2 => racetrack(index, axis, &ring.name, &stops),
             _ => open_line(index, axis, &ring.name, &stops, corner),

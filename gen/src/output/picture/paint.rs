@@ -25,8 +25,10 @@ pub fn document(picture: &Picture, scene: &Scene, out: &mut Formatter) -> Result
     let (centre, mut foot) = ((low.0 + high.0) / 2.0, high.1 + MARGIN + LINE);
     let widest = remarks.iter().map(|text| 0.8 * text_width(text)).fold(260.0, f64::max);
     (low.0, high.0) = (low.0.min(centre - widest / 2.0), high.0.max(centre + widest / 2.0));
-    high.1 += MARGIN + LINE * (remarks.len() as f64 + 1.4 * f64::from(picture.loads.is_some()) + 0.3);
-    let (Xy(x, y), Xy(width, height)) = (low - Xy(MARGIN, MARGIN), high - low + Xy(MARGIN, MARGIN) * 2.0);
+    high.1 +=
+        MARGIN + LINE * (remarks.len() as f64 + 1.4 * f64::from(picture.loads.is_some()) + 0.3);
+    let (Xy(x, y), Xy(width, height)) =
+        (low - Xy(MARGIN, MARGIN), high - low + Xy(MARGIN, MARGIN) * 2.0);
     writeln!(
         out,
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="{x:.0} {y:.0} {width:.0} {height:.0}" role="img" font-family="Helvetica, Arial, sans-serif" font-size="12" text-anchor="middle" fill="{INK}">
@@ -47,7 +49,12 @@ pub fn document(picture: &Picture, scene: &Scene, out: &mut Formatter) -> Result
         foot += 1.4 * LINE;
     }
     for (remark, line) in remarks.iter().zip(0..) {
-        text(Xy(centre, foot + LINE * f64::from(line)), r##" font-size="11" fill="#555c68""##, remark, out)?;
+        text(
+            Xy(centre, foot + LINE * f64::from(line)),
+            r##" font-size="11" fill="#555c68""##,
+            remark,
+            out,
+        )?;
     }
     writeln!(out, "</svg>")
 }
@@ -58,8 +65,15 @@ fn remarks(picture: &Picture, scene: &Scene) -> Vec<String> {
     let mut remarks = Vec::from_iter(scene.hint.map(str::to_owned));
     if shown.len() < design.nodes() || scene.tracks.len() < design.rings().len() {
         let (nodes, rings) = (design.nodes(), design.rings().len());
-        let rings = if rings > 1 { format!(" and {} of {rings} rings", scene.tracks.len()) } else { String::new() };
-        remarks.push(format!("Abridged to {} of {nodes} nodes{rings}; dotted cables skip some.", shown.len()));
+        let rings = if rings > 1 {
+            format!(" and {} of {rings} rings", scene.tracks.len())
+        } else {
+            String::new()
+        };
+        remarks.push(format!(
+            "Abridged to {} of {nodes} nodes{rings}; dotted cables skip some.",
+            shown.len()
+        ));
     }
     let marks = [
         (shown.iter().any(|&id| design.topology().is_switch(id)), "Squares are switches."),
@@ -106,7 +120,12 @@ fn ring(picture: &Picture, track: &Track, out: &mut Formatter) -> Result {
         Some(load) => {
             text(track.label - Xy(0.0, 7.0), &format!(r#" fill="{INK}""#), name, out)?;
             let percent = format!("{:.0}%", 100.0 * load);
-            text(track.label + Xy(0.0, 7.0), &format!(r#" fill="{INK}" font-weight="bold""#), &percent, out)?;
+            text(
+                track.label + Xy(0.0, 7.0),
+                &format!(r#" fill="{INK}" font-weight="bold""#),
+                &percent,
+                out,
+            )?;
         }
         None => text(track.label, r#" font-weight="bold""#, name, out)?,
     }

@@ -11,7 +11,8 @@ const ROUNDS: usize = 150;
 pub fn settle(nodes: usize, lengths: impl Iterator<Item = (usize, usize, f64)>) -> Vec<Xy> {
     let wanted = shortest_paths(nodes, lengths);
     let layouts = (0..STARTS).map(|start| {
-        let scatter = |node: usize| Xy::polar(100.0, (node * node + node) as f64 * (0.7 + f64::from(start)));
+        let scatter =
+            |node: usize| Xy::polar(100.0, (node * node + node) as f64 * (0.7 + f64::from(start)));
         let mut places = Vec::from_iter((0..nodes).map(scatter));
         (0..ROUNDS).for_each(|_| relax(&mut places, &wanted));
         (stress(&places, &wanted), places)
@@ -19,7 +20,10 @@ pub fn settle(nodes: usize, lengths: impl Iterator<Item = (usize, usize, f64)>) 
     level(layouts.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a start").1)
 }
 
-fn shortest_paths(nodes: usize, lengths: impl Iterator<Item = (usize, usize, f64)>) -> Vec<Vec<f64>> {
+fn shortest_paths(
+    nodes: usize,
+    lengths: impl Iterator<Item = (usize, usize, f64)>,
+) -> Vec<Vec<f64>> {
     let mut paths = vec![vec![f64::INFINITY; nodes]; nodes];
     for (a, b, length) in lengths {
         paths[a][b] = paths[a][b].min(length);
@@ -39,7 +43,8 @@ fn relax(places: &mut [Xy], wanted: &[Vec<f64>]) {
         let (mut sum, mut weights) = (Xy::default(), 0.0);
         for other in (0..places.len()).filter(|&other| other != node) {
             let weight = 1.0 / (wanted[other] * wanted[other]);
-            sum = sum + (places[other] + (places[node] - places[other]).unit() * wanted[other]) * weight;
+            sum = sum
+                + (places[other] + (places[node] - places[other]).unit() * wanted[other]) * weight;
             weights += weight;
         }
         places[node] = sum * (1.0 / weights);
@@ -53,10 +58,17 @@ fn stress(places: &[Xy], wanted: &[Vec<f64>]) -> f64 {
 
 /// Turns the longest axis level, with node 0 on the left.
 fn level(places: Vec<Xy>) -> Vec<Xy> {
-    let centre = places.iter().fold(Xy::default(), |sum, &place| sum + place) * (1.0 / places.len() as f64);
+    let centre =
+        places.iter().fold(Xy::default(), |sum, &place| sum + place) * (1.0 / places.len() as f64);
     let offsets = || places.iter().map(|&place| place - centre);
-    let spread = offsets().fold(Xy::default(), |sum, Xy(x, y)| sum + Xy(x * x - y * y, 2.0 * x * y));
+    let spread =
+        offsets().fold(Xy::default(), |sum, Xy(x, y)| sum + Xy(x * x - y * y, 2.0 * x * y));
     let axis = Xy::polar(1.0, spread.1.atan2(spread.0) / 2.0);
-    let turned = Vec::from_iter(offsets().map(|Xy(x, y)| Xy(x * axis.0 + y * axis.1, y * axis.0 - x * axis.1)));
-    turned.iter().map(|place| Xy(place.0 * -turned[0].0.signum(), place.1 * -turned[0].1.signum())).collect()
+    let turned = Vec::from_iter(
+        offsets().map(|Xy(x, y)| Xy(x * axis.0 + y * axis.1, y * axis.0 - x * axis.1)),
+    );
+    turned
+        .iter()
+        .map(|place| Xy(place.0 * -turned[0].0.signum(), place.1 * -turned[0].1.signum()))
+        .collect()
 }

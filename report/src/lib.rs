@@ -1,0 +1,16 @@
+//! Tables, plots and an HTML page from simulations.
+//!
+//! A [`Point`] is one run, and a [`Study`] any number of them. Nothing here simulates or writes.
+
+mod chart;
+mod csv;
+mod numbers;
+mod page;
+mod phases;
+mod plots;
+mod point;
+mod study;
+mod timeline;
+
+pub use point::Point;
+pub use study::Study;
