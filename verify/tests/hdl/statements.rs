@@ -71,6 +71,7 @@ specimen!(Combinational {
     ones: Bits<4>,
     patched: Bits<9>,
     looked_up: Bits<8>,
+    stored: Bits<8>,
 } with {
     fixed: Vec<Fixed> = [0x30, 0x0c].map(|_value| Fixed { _value, ..Fixed::default() }).into(),
     absent: Vec<Fixed>,
@@ -78,6 +79,7 @@ specimen!(Combinational {
     keywords: Keywords,
     grid: Vec<Vec<Signal<Local, Bits<8>>>> = (0..2).map(|_| vec![Signal::default(); 3]).collect(),
     pair: Signal<Local, Pair>,
+    rom: Rom<Bits<8>, 8> = Rom::new([([0, 1], bits(7)), ([0, 255], bits(8)), ([200, 1], bits(9))]),
     squares: Vec<Constant<Bits<8>>> = (0..8).map(|n| Constant::new(bits(n * n))).collect(),
 });
 
@@ -95,6 +97,9 @@ impl Logic for Combinational {
         }
         self.answered.next =
             concat::<2>((self.callers[1].answers.val(), self.callers[0].answers.val()));
+        self.rom.row.next = given.a;
+        self.rom.column.next = given.b;
+        self.stored.next = self.rom.word.val();
         self.keywords.table.next = given.a;
         self.keyword.next = self.keywords.begin.val();
 
@@ -148,6 +153,7 @@ impl Logic for Combinational {
 }
 
 agreement_tests!(Combinational:
+    rom_gives_its_words_and_zero_elsewhere [stored]
     block_of_constants_runs_and_an_absent_one_does_not [constants]
     blocks_that_exchange_flags_settle [answered]
     keyword_may_name_a_signal [keyword]
