@@ -7,6 +7,7 @@ mod link;
 mod notify;
 mod pci;
 mod processes;
+mod rerouting;
 mod steward;
 mod tlb;
 mod transport;
@@ -28,6 +29,7 @@ pub fn built_in() -> Vec<Property> {
     all.extend(export::properties());
     all.extend(transport::properties());
     all.extend(steward::properties());
+    all.extend(rerouting::properties());
     all.extend(cluster::properties());
     all.extend(processes::properties());
     all

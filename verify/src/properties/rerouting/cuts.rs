@@ -1,0 +1,45 @@
+//! Traffic only pauses when a ring of a torus is cut.
+
+use scivia_sim::{Cluster, Event, Floating, Op, Pattern, Reroute, Setup, Workload};
+
+use crate::prelude::*;
+
+const LONGEST_STALL: u64 = 10_000;
+
+/// The bound is for this design. Longer rings and deeper queues have longer waits.
+fn is_the_nine_node_torus(design: &Design) -> bool {
+    let plain = Design::parse("topology: {torus: [3, 3]}").expect("a sound design");
+    design.params() == plain.params()
+}
+
+fn no_flow_stalls_for_long(rig: &Rig, floating: Floating, (ring, cycle): (usize, u64)) -> Verdict {
+    let setup = Setup { floating, reroute: Reroute::Hardware, ..rig.setup() };
+    let mut cluster = Cluster::new(rig.design(), rig.rtl(), setup)?;
+    let cut = Event::Cut(rig.design().rings()[ring].name.clone());
+    let workload = Workload::new(Pattern::AllToAll, Op::RdmaWrite, 512, 4);
+    let report = workload.run(&mut cluster, &[(cycle, cut)])?;
+    assert!(report.ok && report.messages.delivered == report.messages.sent, "{report}");
+    assert!(report.counters.resends > 0, "the cut caught nothing: {report}");
+    assert!(report.longest_stall_cycles <= LONGEST_STALL, "{report}");
+    Ok(())
+}
+
+fn cable_of_zeros_is_a_short_pause(rig: &Rig, cut: (usize, u64)) -> Verdict {
+    no_flow_stalls_for_long(rig, Floating::Zeros, cut)
+}
+
+fn cable_of_ones_is_a_short_pause(rig: &Rig, cut: (usize, u64)) -> Verdict {
+    no_flow_stalls_for_long(rig, Floating::Ones, cut)
+}
+
+fn cable_of_noise_is_a_short_pause(rig: &Rig, cut: (usize, u64)) -> Verdict {
+    no_flow_stalls_for_long(rig, Floating::Noise, cut)
+}
+
+properties! {
+    design: "topology: {torus: [3, 3]}";
+    needs: is_the_nine_node_torus;
+    cable_of_zeros_is_a_short_pause: 1 cases of (0..6usize, 500..3_000u64);
+    cable_of_ones_is_a_short_pause: 1 cases of (0..6usize, 500..3_000u64);
+    cable_of_noise_is_a_short_pause: 1 cases of (0..6usize, 500..3_000u64);
+}
