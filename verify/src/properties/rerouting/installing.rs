@@ -124,7 +124,8 @@ fn guard_shuns_a_ring_that_has_been_down_since_the_freeze(
     block.write(ROUTING_CONTROL, guarded)?;
     assert_eq!(block.status(status::BARRED)?, 1 << link);
     assert_eq!(block.bench.get("forwarding"), all ^ 1 << link);
-    let shun = |&route: &Route| Route { output: route.output.filter(|&l| l != link as u8), ..route };
+    let shun =
+        |&route: &Route| Route { output: route.output.filter(|&l| l != link as u8), ..route };
     assert_eq!(block.look_up_all()?, Vec::from_iter(routes.iter().map(shun)));
 
     for barred in [all, 0] {

@@ -102,7 +102,10 @@ fn without_the_rules_the_presets_stay(rig: &Rig, node: usize) -> Verdict {
     for (on, expected) in [(0, presets), (1, detours)] {
         block.write(ROUTING_RULES, on)?;
         block.bench.run(block.reaction())?;
-        assert_eq!([block.read(ROUTING_RULES)?, block.status(routing_status::LOCAL_RULES)?], [on; 2]);
+        assert_eq!(
+            [block.read(ROUTING_RULES)?, block.status(routing_status::LOCAL_RULES)?],
+            [on; 2]
+        );
         assert_eq!(block.look_up_all()?, expected);
     }
     Ok(())
