@@ -17,6 +17,10 @@ pub struct Args {
     /// How many processes, dealt to the hosts in turn [default: one for each host]
     #[arg(short = 'n', long, value_name = "N")]
     processes: Option<usize>,
+    /// How long processes may poll or retry in vain, or go on after one has failed; 0 is for ever.
+    /// Each second also allows 2 simulated seconds of polling, and 256 tries
+    #[arg(long, value_name = "SECONDS", default_value_t = Job::DEFAULT_PATIENCE)]
+    patience: u32,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", last = true, required = true)]
     command: Vec<OsString>,
@@ -26,7 +30,7 @@ pub struct Args {
 
 /// With `json`, standard output is the report's, and the processes print to standard error.
 pub fn run(
-    Args { config, processes, mut command, cluster }: Args,
+    Args { config, processes, patience, mut command, cluster }: Args,
     json: bool,
 ) -> Result<Report, Failure> {
     cluster.refuse_shared_files(&config, ("PROGRAM", Some(&command[0].clone().into())))?;
@@ -34,6 +38,7 @@ pub fn run(
     let processes = processes.unwrap_or_else(|| design.topology().hosts().count());
     let mut job = Job::new(command.remove(0), command, processes);
     job.divert_output = json;
+    job.patience = patience;
     job.check()?;
 
     let (cluster, events) = cluster.start(&design)?;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use scivia_channel::{Hello, Inbox, Request, Response, Seat, VERSION, encode};
 
-use crate::{Error, lock};
+use crate::{Error, lock, polls};
 
 static LIFELINE: Mutex<Option<UnixStream>> = Mutex::new(None);
 
@@ -34,6 +34,7 @@ pub fn join() -> Result<(), Error> {
 
 /// Waits for the response. A process cannot outlive its machine, so a failure ends it.
 pub fn ask(request: &Request) -> Response {
+    polls::forfeit();
     loop {
         match exchange(request) {
             // SAFETY: null means every stream.

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use scivia_channel::{MAX_ACCESS, Place, Request, Response};
-use scivia_host::agent::{Answer, Call, Mapping, Refusal};
+use scivia_host::agent::{Answer, Call, Mapping, Refusal, Region, Reply};
 use scivia_spec::notify::ring_bytes;
 
 use crate::connection::ask;
 use crate::pin::Pins;
-use crate::{Error, System};
+use crate::{Error, System, polls};
 
 static RESTARTS: AtomicU64 = AtomicU64::new(0);
 
@@ -23,11 +23,17 @@ impl System for Guest {
         if let Some((address, length, writable)) = named_memory(&call) {
             pages = pins.insert(Pins::lock()).bind(address, length, writable)?;
         }
-        let Response::Answer { answer, unpinned, restarts } = ask(&Request::Call { call, pages })
+        let request = Request::Call { call: call.clone(), pages: pages.clone() };
+        let Response::Answer { answer, unpinned, restarts } = ask(&request)
         else {
             return Err(Refusal::Resource("the machine gave no answer".into()));
         };
         RESTARTS.fetch_max(restarts, Ordering::Relaxed);
+        match (call, &answer, &mut pins) {
+            (_, Ok(Reply::Registered(region)), Some(pins)) => pins.remember(*region, pages),
+            (Call::Deregister { region }, Ok(_), pins) => pins.insert(Pins::lock()).forget(region),
+            _ => {}
+        }
         if unpinned {
             let mut pins = pins.unwrap_or_else(Pins::lock);
             if let Response::Unpinned(frames) = ask(&Request::TakeUnpinned) {
@@ -35,6 +41,11 @@ impl System for Guest {
             }
         }
         answer
+    }
+
+    fn read_registered(&self, region: Region, address: u64, bytes: &mut [u8]) -> bool {
+        // Another thread may hold the lock for the length of a call.
+        Pins::try_lock().is_some_and(|pins| pins.read(region, address, bytes).is_some())
     }
 
     unsafe fn store(&self, mapping: &Mapping, offset: u64, bytes: &[u8]) -> Result<(), Error> {
@@ -66,7 +77,8 @@ impl System for Guest {
     }
 
     fn relax(&self) {
-        if let Response::Relaxed { restarts } = ask(&Request::Relax) {
+        if !polls::take() && let Response::Relaxed { spare, restarts } = ask(&Request::Relax) {
+            polls::grant(spare);
             RESTARTS.fetch_max(restarts, Ordering::Relaxed);
         }
     }

@@ -10,6 +10,7 @@ mod fork;
 mod guest;
 mod host_name;
 mod pin;
+mod polls;
 #[cfg(target_arch = "x86_64")]
 mod window;
 
@@ -17,7 +18,7 @@ use std::io;
 use std::ptr::NonNull;
 use std::time::Duration;
 
-use scivia_host::agent::{Answer, Call, Mapping};
+use scivia_host::agent::{Answer, Call, Mapping, Region};
 
 /// What a process sees of its machine. Any thread may use it, and one that waits holds up no other.
 pub trait System: Sync {
@@ -26,6 +27,10 @@ pub trait System: Sync {
     /// # Safety
     /// Memory that the call opens to the device or to another process must bear their writes.
     unsafe fn call(&self, call: Call) -> Answer;
+
+    /// Reads registered bytes as the device would: from their frames, whatever the process has
+    /// mapped at their address since. False if it cannot do so at once.
+    fn read_registered(&self, region: Region, address: u64, bytes: &mut [u8]) -> bool;
 
     /// Stores to a doorbell, a window or a control page. The bytes leave at once, behind all
     /// earlier stores.

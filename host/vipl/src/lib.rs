@@ -2,8 +2,8 @@
 //!
 //! A posted [`Buffer`] belongs to its [`Vi`] until it comes back in a [`Completion`]. Memory that a
 //! peer may write is [`SharedMemory`], which is reached only by atomic accesses. Every object keeps
-//! alive what it was made from, and cleans up when dropped. Posting and polling make no system call.
-//! A timeout is simulated time, and `None` is endless.
+//! alive what it was made from, and cleans up when dropped. Posting and polling never call the
+//! kernel agent. A timeout is simulated time, and `None` is endless.
 //!
 //! ```no_run
 //! use scivia_vipl::{Nic, ViOptions};

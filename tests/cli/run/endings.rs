@@ -1,6 +1,7 @@
 //! Runs that end badly.
 
 use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use super::{assert_has, script_command};
@@ -15,8 +16,9 @@ fn a_crash_is_named_and_the_peer_is_told() {
 
 #[test]
 fn ranks_that_ignore_a_failure_are_stopped() {
-    let outcome = Workspace::new().script("-n 2", "[ $SCIVIA_RANK = 0 ] && sleep 1000").exits(1);
+    let outcome = Workspace::new().script("-n 2 --patience 1", "[ $SCIVIA_RANK = 0 ] && sleep 1000").exits(1);
     assert_has(&outcome.stderr, "stopped the 1 of 2 ranks that went on after the failure");
+    assert_has(&outcome.stderr, "--patience 1");
 }
 
 #[test]
@@ -32,10 +34,56 @@ fn a_deadlock_says_who_waits() {
 
 #[test]
 fn endless_retries_are_a_deadlock_unless_a_timeout_is_to_come() {
-    let outcome = Workspace::new().play("", "time unheard").exits(1);
+    let outcome = Workspace::new().play("--patience 1", "time unheard").exits(1);
+    assert_has(&outcome.stderr, "nothing came of 256 tries, the limit of --patience 1;");
+    assert!(!outcome.stderr.contains("a completion"), "it blames the callback: {}", outcome.stderr);
     assert_has(&outcome.stderr, "rank 0 on node 0 waits for a connection request for \"service\"");
     assert_has(&outcome.stderr, "rank 1 on node 1 waits for a listener for \"servise\" on node 0");
-    Workspace::new().play("", "time late").exits(0);
+    Workspace::new().play("--patience 1", "time late").exits(0);
+}
+
+#[test]
+fn a_program_may_retry_and_then_give_up() {
+    Workspace::new().play("", "time askers").exits(0);
+}
+
+#[test]
+fn endless_polling_is_a_deadlock() {
+    for line in ["time pollers", "time suitors"] {
+        let outcome = Workspace::new().play("--patience 1", line).exits(1);
+        assert_has(&outcome.stderr, "polling for 2 simulated seconds, the limit of --patience 1;");
+        assert_has(&outcome.stderr, "rank 1 on node 1 waits for a completion, which it polls for");
+    }
+}
+
+#[test]
+fn a_program_may_poll_and_then_act_and_each_poll_takes_its_time() {
+    let here = Workspace::new();
+    let cycles = |options, line| here.play(options, line).exits(0).json()["cycles"].as_u64();
+    let quick = cycles("--json --patience 0", "COMPUTE=0 POLLS=200000 time quitters");
+    assert_eq!(quick.unwrap() / 1024 / 1000, 200);
+    assert_eq!(quick, cycles("--json", "COMPUTE=4 POLLS=200000 time quitters"));
+}
+
+/// A terminal signals the whole group. One rank dies of it, and the other exits with a status.
+#[test]
+fn an_interruption_blames_no_rank() {
+    let here = Workspace::new();
+    let script = "[ $SCIVIA_RANK = 0 ] && trap 'exit 130' INT; echo; while :; do sleep 0.1; done";
+    let mut command = script_command("-n 2", script);
+    command.current_dir(here.path(".")).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut run = command.process_group(0).spawn().unwrap();
+    run.stdout.as_mut().unwrap().read_exact(&mut [0; 2]).unwrap();
+    let pid = run.id() as i32;
+    // SAFETY: it only sends signals, to a child that has not been reaped, and to its own group.
+    let signal = |to, signal| unsafe { libc::kill(to, signal) };
+    // Held back, so that it finds the ranks ended.
+    signal(pid, libc::SIGSTOP);
+    signal(-pid, libc::SIGINT);
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    signal(pid, libc::SIGCONT);
+    let message = String::from_utf8(run.wait_with_output().unwrap().stderr).unwrap();
+    assert!(message.starts_with("error: interrupted") && message.lines().count() == 1, "{message}");
 }
 
 #[test]

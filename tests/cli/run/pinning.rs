@@ -13,6 +13,11 @@ fn the_card_goes_on_seeing_a_frame_that_was_unmapped() {
 }
 
 #[test]
+fn a_send_that_rides_in_its_doorbell_carries_the_frames_bytes_too() {
+    Workspace::new().play("", "pinning stale_short").exits(0);
+}
+
+#[test]
 fn a_child_gets_its_own_copy_of_pinned_pages_and_still_shares_shared_ones() {
     Workspace::new().play("", "pinning forks").exits(0);
 }

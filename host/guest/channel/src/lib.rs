@@ -76,6 +76,8 @@ pub enum Request {
     },
     /// A poll found nothing. Gives `Relaxed`.
     Relax,
+    /// The thread is still making its spare polls. Gives `Done`, and takes no time.
+    Alive,
     /// Gives `Time`.
     Now,
     /// Gives `Unpinned`: the pages that have lost their last pin since the last such request.
@@ -94,7 +96,10 @@ pub enum Response {
         unpinned: bool,
         restarts: u64,
     },
+    /// The time of `spare` more polls has passed too. Until its next request of another kind, the
+    /// thread may make them without a word.
     Relaxed {
+        spare: u64,
         restarts: u64,
     },
     Bytes(Vec<u8>),

@@ -89,6 +89,10 @@ impl Frames {
         }
     }
 
+    pub fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        self.file.read_exact_at(bytes, offset)
+    }
+
     /// Gives the memory at these offsets back to the kernel.
     pub fn discard(&self, offsets: &Range<u64>) {
         let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;

@@ -6,30 +6,37 @@
 
 mod areas;
 mod frames;
+mod regions;
 mod standstill;
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
 use scivia_channel::{Backing, Frame, Pages};
-use scivia_host::agent::Refusal;
+use scivia_host::agent::{Refusal, Region};
 use scivia_spec::pci::PAGE_BYTES;
 
 pub use areas::Area;
 use frames::Frames;
 pub use frames::mapped;
 
-static PINS: Mutex<Pins> = Mutex::new(Pins { frames: None });
+static PINS: Mutex<Pins> = Mutex::new(Pins { frames: None, regions: BTreeMap::new() });
 
 pub struct Pins {
     frames: Option<Frames>,
+    regions: BTreeMap<Region, Vec<Pages>>,
 }
 
 impl Pins {
     pub fn lock() -> MutexGuard<'static, Self> {
         crate::lock(&PINS)
+    }
+
+    pub fn try_lock() -> Option<MutexGuard<'static, Self>> {
+        PINS.try_lock().ok()
     }
 
     /// Gives a frame to each page that holds one of these bytes.
@@ -92,6 +99,7 @@ impl Pins {
 
     /// Lets go of frames, which come in order. A page that cannot move stays good where it is.
     pub fn release(&mut self, released: &[Frame]) {
+        self.forget_regions_on(released);
         let mut offsets: Vec<Range<u64>> = Vec::new();
         for run in
             released.chunk_by(|a, b| (a.backing, a.offset + PAGE_BYTES) == (b.backing, b.offset))
@@ -148,6 +156,7 @@ impl Pins {
     /// Drops what a child has inherited.
     pub fn disown(&mut self) {
         self.frames = None;
+        self.regions.clear();
     }
 }
 

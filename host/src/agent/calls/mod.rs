@@ -165,6 +165,12 @@ pub enum Call {
         seen: u64,
         timeout: Option<Duration>,
     },
+    /// An endless `Sleep` of a thread that only runs handlers. It is not among the process's
+    /// [waits](super::Agent::waiting).
+    StandBy {
+        nic: NicId,
+        seen: u64,
+    },
     /// Raises the count, so that one thread can wake the others.
     Wake {
         nic: NicId,

@@ -12,7 +12,7 @@ impl Port {
 impl Call {
     /// Whether it is refused while its device has failed.
     pub(crate) fn needs_device(&self) -> bool {
-        !matches!(self, Self::Sleep { .. } | Self::Wake { .. } | Self::TakeErrors { .. })
+        !matches!(self, Self::Sleep { .. } | Self::StandBy { .. } | Self::Wake { .. } | Self::TakeErrors { .. })
     }
 
     pub(crate) fn port(&self) -> Port {
@@ -44,6 +44,7 @@ impl Call {
             | Self::Arm { queue: Queue::Send(ViId(name)) | Queue::Receive(ViId(name)) }
             | Self::Arm { queue: Queue::Completions(CqId(name)) }
             | Self::Sleep { nic: NicId(name), .. }
+            | Self::StandBy { nic: NicId(name), .. }
             | Self::Wake { nic: NicId(name) }
             | Self::TakeErrors { nic: NicId(name) }
             | Self::ListLost { nic: NicId(name) }

@@ -185,7 +185,7 @@ impl Ledger {
 
     /// What each of a process's open calls waits for.
     pub fn waiting(&self, process: ProcessId) -> impl Iterator<Item = String> {
-        let waits = self.waits.values().map(|wait| (wait.caller, wait.describe()));
+        let waits = self.waits.values().filter_map(|wait| Some((wait.caller, wait.describe()?)));
         let vis =
             self.vis.values().flat_map(|vi| vi.callers().into_iter().map(|c| (c, vi.describe())));
         let imports = self.imports.values().filter_map(Import::caller);

@@ -24,6 +24,8 @@ pub(super) struct Wait {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Awaited {
     Wakeup,
+    /// A wake-up, for a thread that stands by.
+    Summons,
     Request { discriminator: Vec<u8> },
     Probe { node: u16 },
     Lookup { node: u16, number: u64, ask_at: Duration },
@@ -39,15 +41,16 @@ impl Wait {
         }
     }
 
-    pub fn describe(&self) -> String {
-        match &self.awaited {
+    pub fn describe(&self) -> Option<String> {
+        Some(match &self.awaited {
+            Awaited::Summons => return None,
             Awaited::Wakeup => "a completion or an error".into(),
             Awaited::Request { discriminator } => {
                 format!("a connection request for \"{}\"", discriminator.escape_ascii())
             }
             Awaited::Probe { node } => format!("node {node} to answer"),
             Awaited::Lookup { node, number, .. } => format!("export {number} of node {node}"),
-        }
+        })
     }
 }
 
@@ -81,7 +84,8 @@ impl Ledger {
         let Some(handle) = self.nics.get_mut(&nic) else { return };
         handle.wakeups += 1;
         let answer = Ok(Reply::Wakeups(handle.wakeups));
-        self.end_waits(|wait| wait.nic == nic && wait.awaited == Awaited::Wakeup, &answer);
+        let sleeps = |wait: &Wait| matches!(wait.awaited, Awaited::Wakeup | Awaited::Summons);
+        self.end_waits(|wait| wait.nic == nic && sleeps(wait), &answer);
     }
 
     pub(super) fn woke(&mut self, source: Source) {
@@ -140,6 +144,7 @@ impl Managers<'_> {
         caller: Caller,
         nic: NicId,
         seen: u64,
+        awaited: Awaited,
         timeout: Option<Duration>,
     ) -> Served {
         self.ledger.check_nic(caller.process, nic)?;
@@ -147,7 +152,7 @@ impl Managers<'_> {
         if wakeups != seen {
             return Ok(Some(Reply::Wakeups(wakeups)));
         }
-        self.wait(caller, nic, Awaited::Wakeup, timeout)?;
+        self.wait(caller, nic, awaited, timeout)?;
         Ok(None)
     }
 

@@ -61,6 +61,7 @@ fn every_call_on_another_processs_objects_is_refused() {
         Call::Arm { queue: Queue::Send(vi) },
         Call::Arm { queue: Queue::Completions(cq) },
         Call::Sleep { nic, seen: 0, timeout },
+        Call::StandBy { nic, seen: 0 },
         Call::Wake { nic },
         Call::TakeErrors { nic },
         Call::Probe { nic, node: 0 },

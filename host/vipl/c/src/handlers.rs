@@ -135,7 +135,7 @@ impl Handlers {
         let nic = Handle::new(Kind::Nic, self.nic.info().nic.0);
         let mut seen = 0;
         loop {
-            seen = self.nic.sleep(seen, None)?;
+            seen = self.nic.stand_by(seen)?;
             self.report_errors(nic)?;
             let waiting = self.serve_watches(nic);
             let mut state = self.state();

@@ -1,18 +1,18 @@
 //! A descriptor in the caller's memory, which the device reads and writes too.
 
 use std::{
-    ptr::{self, NonNull},
+    ptr::NonNull,
     slice,
     sync::atomic::{AtomicU32, Ordering},
 };
 
 use scivia_spec::{
-    descriptor::{self as format, ALIGNMENT, CONTROL_BYTES, Doorbell, Head, Segment, Side, status},
+    descriptor::{self as format, ALIGNMENT, CONTROL_BYTES, Doorbell, Head, Side, status},
     page_table::Handle,
     via::Fault,
 };
 
-use super::{ViAttributes, regions::Regions};
+use super::{Nic, ViAttributes, lock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Descriptor(NonNull<u8>);
@@ -111,13 +111,13 @@ impl Descriptor {
         side: Side,
         handle: u32,
         vi: ViAttributes,
-        regions: &Regions,
+        nic: &Nic,
         may_inline: bool,
     ) -> (Doorbell, bool) {
         self.field(format::STATUS).store(0, Ordering::Relaxed);
         self.field(format::RESERVED).store(0, Ordering::Relaxed);
         let (address, size) = (self.address(), self.head().bytes());
-        let own = |bytes| regions.find(vi.tag, handle, address, bytes as u64);
+        let own = |bytes| lock(&nic.regions).find(vi.tag, handle, address, bytes as u64);
         let reachable = own(CONTROL_BYTES as usize).is_some_and(|memory| memory.writable);
         if !reachable || own(size).is_none() {
             return (Doorbell::plain(side, address, Handle(handle)), reachable);
@@ -132,16 +132,7 @@ impl Descriptor {
         }
 
         // The device cannot check data that come with the doorbell, so they are checked here.
-        let read = |from: Segment, to: &mut [u8]| {
-            let allowed = may_inline
-                && regions.find(vi.tag, from.handle.0, from.address, to.len() as u64).is_some();
-            if allowed {
-                let from = ptr::with_exposed_provenance(from.address as usize);
-                // SAFETY: the poster promises that what the descriptor names may be read.
-                unsafe { to.as_mut_ptr().copy_from(from, to.len()) };
-            }
-            allowed
-        };
+        let read = |from, to: &mut [u8]| may_inline && nic.read(vi.tag, from, to);
         // SAFETY: as above.
         let start = unsafe { self.bytes(size.min(ALIGNMENT as usize)) };
         (Doorbell::new(side, address, Handle(handle), start, read), true)

@@ -118,6 +118,12 @@ impl Nic {
         ask!(self, Call::Sleep { nic: self.info.nic, seen, timeout }, Reply::Wakeups(count) => count)
     }
 
+    /// An endless [`sleep`](Self::sleep) for a thread that only runs handlers, and so is never
+    /// blamed for a deadlock.
+    pub fn stand_by(&self, seen: u64) -> Result<u64, Error> {
+        ask!(self, Call::StandBy { nic: self.info.nic, seen }, Reply::Wakeups(count) => count)
+    }
+
     /// Raises the count of wake-ups.
     pub fn wake(&self) -> Result<(), Error> {
         ask!(self, Call::Wake { nic: self.info.nic })

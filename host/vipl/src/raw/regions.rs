@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use scivia_host::agent::{Call, Reply};
-use scivia_spec::page_table::PAGE_BYTES;
+use scivia_spec::{descriptor::Segment, page_table::PAGE_BYTES};
 
 use super::{ExportId, MemoryAttributes, Nic, Region, TagId, invalid, lock};
 use crate::Error;
@@ -41,6 +41,16 @@ impl Regions {
 }
 
 impl Nic {
+    /// Reads what the device would for a VI with that tag. False leaves the reading to the device.
+    pub(super) fn read(&self, tag: TagId, from: Segment, to: &mut [u8]) -> bool {
+        let (handle, regions) = (from.handle.0, lock(&self.regions));
+        let mut holders = regions.holding(handle, from.address, to.len() as u64);
+        holders.find(|(_, found)| found.tag == tag).is_some_and(|(address, _)| {
+            let region = Region { nic: self.info().nic, address, handle };
+            self.system.read_registered(region, from.address, to)
+        })
+    }
+
     /// Pins the pages of these bytes, and lets the device reach all of those pages.
     ///
     /// # Safety

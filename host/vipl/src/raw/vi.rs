@@ -160,7 +160,7 @@ impl Vi {
         let descriptor = unsafe { Descriptor::new(descriptor) };
         let attributes = self.attributes();
         let prepare = |may_inline| {
-            descriptor.prepare(side, handle, attributes, &lock(&self.nic.regions), may_inline)
+            descriptor.prepare(side, handle, attributes, &self.nic, may_inline)
         };
         let ring = |doorbell: Doorbell| {
             let bytes: Vec<u8> =

@@ -9,10 +9,10 @@ use std::{mem, ptr};
 use scivia_channel::{Hello, Inbox, Response, VERSION, encode};
 use serde::de::DeserializeOwned;
 
-use super::cannot;
 use super::requests::{State, Streak};
 use super::schedule::Run;
 use super::tasks::Task;
+use super::{Ending, cannot};
 use crate::Error;
 use crate::run::Process;
 
@@ -70,10 +70,15 @@ impl Run<'_> {
             return Ok(false);
         }
 
-        let cycle = self.machine.cycle();
+        let (cycle, is_interrupted) = (self.machine.cycle(), self.is_interrupted());
         let has_ended = |fd: Option<RawFd>| fd.is_some_and(|fd| ready.contains(&fd));
         for rank in self.ranks.iter_mut().filter(|rank| has_ended(rank.descriptor())) {
-            rank.notice_end(cycle);
+            // Ctrl-C reaches the ranks too, and how they take it is no fault of theirs.
+            if is_interrupted {
+                rank.stop(Ending::Stopped, cycle);
+            } else {
+                rank.notice_end(cycle);
+            }
         }
         let mut garbled = false;
         self.threads.retain_mut(|thread| match thread.line.receive(&ready) {

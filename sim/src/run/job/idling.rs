@@ -13,8 +13,6 @@ const SLOWDOWN: u32 = 100;
 /// A look at all threads is good for this long, for leaps no longer than `SHORT_LEAP` cycles.
 const LOOK_LASTS: Duration = Duration::from_millis(10);
 const SHORT_LEAP: u64 = 1024;
-/// Polls that find nothing for this long, with nothing to come, count as waiting for ever.
-const LONGEST_POLLING: Duration = Duration::from_secs(10);
 const THREADS_LISTED: usize = 32;
 
 /// Whether a thread outside the library could act by itself, and when that was.
@@ -57,14 +55,20 @@ impl Run<'_> {
             return self.dawdle(leap);
         }
         let is_due = self.threads.iter().any(|thread| matches!(thread.state, State::Due { .. }));
+        let (when, cycle) = self.last_work;
         let is_futile = timer.is_none()
             && !is_due
-            && now - self.last_work > self.machine.cycles(LONGEST_POLLING);
+            && self.patience.has_run_out(when)
+            && now - cycle > self.machine.cycles(self.patience.polling());
         match next {
             Some(next) if !is_futile => Ok(self.machine.advance(next)?),
             // A program that waits only on its own locks is not the machine's to judge.
             _ if self.threads.iter().all(|thread| thread.is_away()) => self.dawdle(leap),
-            _ => Err(Halt::Problem(self.deadlock())),
+            Some(_) => {
+                let seconds = self.patience.polling().as_secs();
+                Err(self.give_up(&format!("polling for {seconds} simulated seconds")))
+            }
+            None => Err(self.deadlock("nothing can end these waits")),
         }
     }
 
@@ -88,7 +92,7 @@ impl Run<'_> {
         let start = Instant::now();
         let has_heard = self.listen(LOOK_LASTS.mul_f64(share))?;
         let mut cycles = earned + self.machine.cycles(start.elapsed() / SLOWDOWN);
-        self.last_work = now;
+        self.last_work = (Instant::now(), now);
         if has_heard {
             self.settle(Scope::Job)?;
         } else if cycles >= leap {
@@ -99,7 +103,13 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub(super) fn deadlock(&mut self) -> String {
+    /// A deadlock that is not certain, since a thread that keeps trying may yet do something else.
+    pub(super) fn give_up(&mut self, attempt: &str) -> Halt {
+        let advice = self.patience.advice();
+        self.deadlock(&format!("nothing came of {attempt}, {advice}"))
+    }
+
+    fn deadlock(&mut self, why: &str) -> Halt {
         let mut lines = Vec::new();
         for guest in &self.guests {
             let mut waits = self.machine.waiting(guest.process);
@@ -113,7 +123,7 @@ impl Run<'_> {
             }
             waits.dedup();
             let waits = if waits.is_empty() {
-                "another thread or process".into()
+                "another thread or process, or a handler".into()
             } else {
                 waits.join("; and for ")
             };
@@ -139,10 +149,7 @@ impl Run<'_> {
                 (!queues.is_empty()).then(|| format!("node {node} holds work in {queues}")),
             );
         }
-        format!(
-            "deadlock at cycle {}: nothing can end these waits\n  {}",
-            cluster.cycle(),
-            lines.join("\n  ")
-        )
+        let (cycle, lines) = (cluster.cycle(), lines.join("\n  "));
+        Halt::Problem(format!("deadlock at cycle {cycle}: {why}\n  {lines}"))
     }
 }

@@ -8,6 +8,7 @@ mod guests;
 mod idling;
 mod keeper;
 mod padding;
+mod patience;
 mod ranks;
 mod report;
 mod requests;
@@ -41,14 +42,18 @@ pub struct Job {
     pub processes: usize,
     /// Sends their standard output to standard error.
     pub divert_output: bool,
+    /// The least real time, in seconds, for which they may poll or retry in vain, or go on after
+    /// one has failed. The counts of polls and tries that they get grow with it. 0 is endless.
+    pub patience: u32,
 }
 
 impl Job {
     /// Each takes a few descriptors, and a keeper.
     pub const MOST_PROCESSES: usize = 4096;
+    pub const DEFAULT_PATIENCE: u32 = 5;
 
     pub fn new(program: OsString, arguments: Vec<OsString>, processes: usize) -> Self {
-        Self { program, arguments, processes, divert_output: false }
+        Self { program, arguments, processes, divert_output: false, patience: Self::DEFAULT_PATIENCE }
     }
 
     /// Refuses what cannot start, before a cluster is built for it.

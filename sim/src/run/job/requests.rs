@@ -20,6 +20,10 @@ const POLL_CYCLES: u64 = 8;
 /// Simulating a poll costs about as much real time as that limit stands for.
 const POLL_SHARE: u64 = 16;
 const LONGEST_POLL_CYCLES: u64 = 1024;
+/// Later the time of many such polls passes at once, and the thread then makes them by itself:
+/// this part of its polls so far, up to the limit.
+const BATCH_SHARE: u64 = 256;
+const LARGEST_BATCH: u64 = 1 << 15;
 
 pub(super) enum State {
     /// It is outside the library.
@@ -37,6 +41,8 @@ pub(super) enum State {
         earliest: u64,
         latest: u64,
         reads_clock: bool,
+        /// The polls after this one that have been paid for by `latest`.
+        spare: u64,
     },
     Due {
         cycle: u64,
@@ -50,6 +56,8 @@ pub(super) enum State {
 #[derive(Default)]
 pub(super) struct Streak {
     since: Option<u64>,
+    /// Since then, and since it last read the clock.
+    polls: u64,
     /// Its node's news when it last looked.
     news: u64,
     has_read_clock: bool,
@@ -132,14 +140,15 @@ impl Thread {
 
     pub fn wake(&mut self, machine: &Machine) {
         let news = machine.news(self.process.node);
-        if mem::replace(&mut self.streak.news, news) != news {
+        let has_news = mem::replace(&mut self.streak.news, news) != news;
+        if has_news {
             self.streak.since = None;
         }
         let response = match mem::replace(&mut self.state, State::Away) {
             State::Due { response, .. } => response,
             State::Polling { reads_clock: true, .. } => Response::Time(machine.now()),
-            State::Polling { .. } => {
-                Response::Relaxed { restarts: machine.restarts(self.process.node) }
+            State::Polling { spare, .. } => {
+                Response::Relaxed { spare: if has_news { 0 } else { spare }, restarts: machine.restarts(self.process.node) }
             }
             _ => Response::Done,
         };
@@ -198,16 +207,21 @@ impl Thread {
                 earliest: now + CLOCK_CYCLES,
                 latest: now + CLOCK_CYCLES,
                 reads_clock,
+                spare: 0,
             },
             // A loop that only reads the clock is polling it.
             Request::Relax | Request::Now => {
                 let waited = now - *self.streak.since.get_or_insert(now);
                 let longest = (waited / POLL_SHARE).clamp(POLL_CYCLES, LONGEST_POLL_CYCLES);
-                State::Polling { earliest: now + POLL_CYCLES, latest: now + longest, reads_clock }
+                let before = if has_read_clock || waited == 0 { 0 } else { self.streak.polls };
+                let polls = if reads_clock { 1 } else { (before / BATCH_SHARE).clamp(1, LARGEST_BATCH) };
+                self.streak.polls = before + polls;
+                let (earliest, latest) = (now + POLL_CYCLES, now + polls * longest);
+                State::Polling { earliest, latest, reads_clock, spare: polls - 1 }
             }
             Request::TakeUnpinned => due(0, Response::Unpinned(loans.take_unpinned(process))),
             Request::Forking => State::Forking,
-            Request::Forked => due(0, Response::Done),
+            Request::Forked | Request::Alive => due(0, Response::Done),
         }
     }
 }

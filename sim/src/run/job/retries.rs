@@ -1,22 +1,19 @@
 //! The deadlock in which the machine is never idle: a thread asks again and again for a listener or
 //! an export, and nothing is left that could make one.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use scivia_host::agent::{Address, Call};
 
 use super::requests::Effort;
 use super::schedule::{Halt, Run};
 
-/// So many refusals of one thread, while nothing else happens, count as waiting for ever.
-const MOST_MISSES: u32 = 256;
-
 /// What a thread's calls say of whether it will ever do anything new.
 #[derive(Default)]
 pub(super) struct Retries {
     sought: Option<String>,
     /// Since anything else happened.
-    misses: u32,
+    misses: u64,
     /// When its open call times out, unless that is a retry.
     timeout: Option<Duration>,
     /// When its last request to a peer does, which outlasts the call.
@@ -48,7 +45,7 @@ impl Retries {
 
     pub fn end(&mut self, has_missed: bool) {
         self.timeout = None;
-        self.misses += u32::from(has_missed);
+        self.misses += u64::from(has_missed);
     }
 
     /// What it keeps asking for.
@@ -60,6 +57,7 @@ impl Retries {
 
 /// When the present run of misses began, and the writes to memory until then.
 pub(super) struct Rut {
+    when: Instant,
     cycle: u64,
     news: u64,
 }
@@ -74,13 +72,14 @@ impl Run<'_> {
                 let nodes = self.machine.cluster().design().nodes();
                 let news = (0..nodes).map(|node| self.machine.news(node)).sum();
                 let cycle = self.machine.cycle();
-                let rut = self.rut.get_or_insert(Rut { cycle, news });
+                let rut = self.rut.get_or_insert(Rut { when: Instant::now(), cycle, news });
                 // Within its patience the hardware ends whatever else it was doing.
                 let (is_still, is_long) =
                     (rut.news == news, cycle - rut.cycle > self.machine.patience);
-                if is_long && self.retries().any(|retries| retries.misses >= MOST_MISSES) {
+                let (is_late, tries) = (self.patience.has_run_out(rut.when), self.patience.tries());
+                if is_long && is_late && self.retries().any(|retries| retries.misses >= tries) {
                     if is_still && !self.may_change()? {
-                        return Err(Halt::Problem(self.deadlock()));
+                        return Err(self.give_up(&format!("{tries} tries")));
                     }
                     self.leave_rut();
                 }

@@ -10,6 +10,7 @@ use scivia_channel::Seat;
 use super::frames::Loans;
 use super::guests::{Guest, Line, Thread};
 use super::idling::{Earned, Look};
+use super::patience::Patience;
 use super::ranks::Started;
 use super::requests::{Effort, State};
 use super::retries::Rut;
@@ -18,9 +19,6 @@ use super::{Ending, Job, Report, cannot};
 use crate::run::Machine;
 use crate::{Counters, Error, Event};
 
-/// After one rank fails, the others have this much real time to report it, and at least the
-/// cycles in which the hardware ends every wait.
-const GRACE: Duration = Duration::from_secs(5);
 /// While the clock runs, the sockets are looked at every so many cycles.
 const LISTEN_EVERY: u64 = 8;
 
@@ -40,8 +38,9 @@ pub(super) struct Run<'a> {
     pub runners: Runners,
     pub look: Option<Look>,
     pub earned: Option<Earned>,
-    /// The last cycle in which more than polling went on.
-    pub last_work: u64,
+    /// The last moment and cycle in which more than polling went on.
+    pub last_work: (Instant, u64),
+    pub patience: Patience,
     pub rut: Option<Rut>,
     first_failure: Option<(Instant, u64)>,
     /// Faults that have been acted on.
@@ -81,7 +80,8 @@ impl<'a> Run<'a> {
             runners: Runners::default(),
             look: None,
             earned: None,
-            last_work: 0,
+            last_work: (Instant::now(), 0),
+patience: Patience(job.patience),
             rut: None,
             first_failure: None,
             faults: 0,
@@ -161,7 +161,7 @@ impl<'a> Run<'a> {
                 effort = effort.max(thread.attend(self.machine, &mut self.loans));
             }
             if effort != Effort::None {
-                self.last_work = now;
+                self.last_work = (Instant::now(), now);
             }
             self.watch_retries(effort)?;
             let wakes = self.threads.iter().enumerate();
@@ -210,7 +210,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Ends the run if it is interrupted, or the grace after a failure is over.
+    /// Ends the run if it is interrupted, or the grace after a failure is over. That lasts for
+    /// the run's patience, and at least the cycles in which the hardware ends every wait.
     pub fn check(&mut self) -> Result<(), Halt> {
         self.check_interruption()?;
         if !self.ranks.iter().any(Started::has_failed) {
@@ -224,19 +225,23 @@ impl<'a> Run<'a> {
         let running = self.ranks.iter().filter(|rank| rank.end.is_none()).count();
         if running > 0
             && now.saturating_sub(cycle) > self.machine.patience
-            && when.elapsed() > GRACE
+            && self.patience.has_run_out(when)
         {
             let problem = format!(
-                "stopped the {running} of {} ranks that went on after the failure",
-                self.ranks.len()
+                "stopped the {running} of {} ranks that went on after the failure, at {}",
+                self.ranks.len(), self.patience.advice()
             );
             return Err(Halt::Problem(problem));
         }
         Ok(())
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
     fn check_interruption(&self) -> Result<(), Halt> {
-        if self.interrupted.load(Ordering::Relaxed) {
+        if self.is_interrupted() {
             let cycle = self.machine.cycle();
             return Err(Halt::Problem(format!(
                 "interrupted at cycle {cycle}; every process was stopped"

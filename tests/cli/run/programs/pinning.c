@@ -1,8 +1,8 @@
 /* Rank 1 registers awkward memory, and sends from it or receives into it. Rank 0 echoes. */
 #include "scenario.h"
 
-/* Too long to ride in the doorbell, which the CPU would fill from its own mapping. */
-enum { LENGTH = 64 };
+/* The card fetches a message of LENGTH bytes, and one of SHORT rides in the doorbell. */
+enum { LENGTH = 64, SHORT = 16 };
 
 static line *l;
 
@@ -92,6 +92,34 @@ static void stale(void) {
     }
 }
 
+static void expect_short_echo(const char *from, VIP_MEM_HANDLE source, const char *text) {
+    memset(l->letter, 0, SHORT);
+    expect_letter(l);
+    send_bytes(l, from, SHORT, source);
+    CHECK(await(l, VIP_INFINITE));
+    EXPECT(memcmp(l->letter, text, SHORT) == 0);
+}
+
+/* The message lies across a private page and a shared one. */
+static void stale_short(void) {
+    const char *older = "older, and short", *newer = "NEWER; AND BRIEF";
+    char *pages = mmap(NULL, 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *text = pages + PAGE - 5;
+    start();
+    map_page(MAP_PRIVATE, pages), map_page(MAP_SHARED, pages + PAGE);
+    VIP_MEM_HANDLE old = register_memory(text, SHORT, VIP_FALSE);
+    memcpy(text, older, SHORT);
+    mprotect(pages, 2 * PAGE, PROT_NONE);
+    expect_short_echo(text, old, older);
+    map_page(MAP_PRIVATE, pages), map_page(MAP_PRIVATE, pages + PAGE);
+    VIP_MEM_HANDLE new = register_memory(memcpy(text, newer, SHORT), SHORT, VIP_FALSE);
+    expect_short_echo(text, old, older);
+    expect_short_echo(text, new, newer);
+    munmap(pages, 2 * PAGE);
+    expect_short_echo(text, old, older);
+    CHECK(VipDeregisterMem(nic, text, old));
+    expect_short_echo(text, new, newer);
+}
+
 static void forks(void) {
     char stack[2 * LENGTH] = "stack", *shared = map_page(MAP_SHARED, NULL);
     int status;
@@ -146,6 +174,7 @@ static void neighbours(void) {
 }
 
 int main(int argc, char **argv) {
-    const scenario all[] = {SCENARIO(kinds), SCENARIO(stale), SCENARIO(forks), SCENARIO(neighbours)};
+    const scenario all[] = {SCENARIO(kinds), SCENARIO(stale), SCENARIO(stale_short), SCENARIO(forks),
+                            SCENARIO(neighbours)};
     return play(argv[argc - 1], all);
 }

@@ -79,7 +79,52 @@ static void deadlock(void) {
     pthread_join(listener, NULL);
 }
 
-static void unheard(void) { open_line(RANK == 0 ? "service" : "servise"); }
+static void ignore_error(void *context, VIP_ERROR_DESCRIPTOR *error) { (void)context, (void)error; }
+
+static void unheard(void) {
+    CHECK(VipErrorCallback(nic, NULL, ignore_error));
+    open_line(RANK == 0 ? "service" : "servise");
+}
+
+/* Rank 0 asks 300 times for a listener that never comes, and carries on alone. */
+static void askers(void) {
+    VIP_VI_HANDLE vi = create_vi();
+    VIP_VI_ATTRIBUTES theirs;
+    address other = address_of("node1", "nobody");
+    for (int i = 0; RANK == 0 && i < 300; i++)
+        EXPECT(VipConnectRequest(vi, &other.net, &other.net, 1000, &theirs) == VIP_NO_MATCH);
+}
+
+static int poll_for_letter(line *l) {
+    VIP_DESCRIPTOR *done;
+    return VipRecvDone(l->vi, &done) != VIP_NOT_DONE;
+}
+
+static void pollers(void) {
+    for (line *l = open_line("pollers"); !poll_for_letter(l);) continue;
+}
+
+/* Each polls for a peer that never asks. */
+static void suitors(void) {
+    VIP_VI_HANDLE vi = create_vi();
+    VIP_VI_ATTRIBUTES theirs;
+    address other = address_of("node2", "nobody");
+    CHECK(VipConnectPeerRequest(vi, &other.net, &other.net, VIP_INFINITE));
+    while (VipConnectPeerDone(vi, &theirs) == VIP_NOT_DONE) continue;
+}
+
+/* Rank 0 sends after POLLS polls, and rank 1 polls until then. Towards the end rank 0 may COMPUTE
+ * between polls, for longer in all than the clock waits for a silent thread. */
+static void quitters(void) {
+    line *l = open_line("quitters");
+    long polls = atol(getenv("POLLS"));
+    for (long i = 0; RANK == 0 && i < polls; i++) {
+        EXPECT(!poll_for_letter(l));
+        if (i >= polls - 300 && getenv("COMPUTE")) compute(atoi(getenv("COMPUTE")));
+    }
+    if (RANK == 0) send_nothing(l);
+    else while (!poll_for_letter(l)) continue;
+}
 
 /* Rank 0 listens only after a timeout that outlasts the retries that make a deadlock. */
 static void late(void) {
@@ -115,6 +160,7 @@ static void victims(void) {
 int main(int argc, char **argv) {
     const scenario all[] = {SCENARIO(threads),  SCENARIO(timeout), SCENARIO(sleepers), SCENARIO(spinners),
                             SCENARIO(deadlock), SCENARIO(crash),   SCENARIO(victims), SCENARIO(unheard),
-                            SCENARIO(late)};
+                            SCENARIO(late),     SCENARIO(askers),  SCENARIO(pollers), SCENARIO(suitors),
+                            SCENARIO(quitters)};
     return play(argv[argc - 1], all);
 }
