@@ -28,3 +28,29 @@ use_in_empty_folder() (
   "$1" cc pingpong.c -o pingpong
   "$1" run lab.yaml -n 2 -- ./pingpong
 )
+
+# Prints each path that the README and the docs link to, or name under examples/ or scripts/.
+paths_in_docs() {
+  local page
+  for page in README.md docs/*.md; do
+    { grep -oP '\]\(\K(?![a-z]+:)[^)#\s]+' "$page" || true; } |
+      (cd "$(dirname "$page")" && xargs -r realpath -ms --relative-to="$OLDPWD")
+    grep -oP '(?<![\w/])(examples|scripts)/[\w./-]*\w(?![\w./-]*[*{<])' "$page" || true
+  done | sort -u
+}
+
+# Copies the docs and the examples into the folder $1, with every file that the docs use.
+pack_docs() {
+  { printf '%s\n' README.md LICENSE-APACHE LICENSE-MIT docs examples && paths_in_docs; } |
+    tar -c --exclude=target --exclude=__pycache__ --hard-dereference --files-from=- | tar -x -C "$1"
+}
+
+# Fails, and names them, if the docs in the folder $1 use files that are not there.
+check_docs() (
+  cd "$1"
+  status=0
+  for path in $(paths_in_docs); do
+    [[ -e $path ]] || { echo "the docs use $path, which is missing" >&2 && status=1; }
+  done
+  exit "$status"
+)

@@ -5,10 +5,9 @@ source scripts/common.sh
 scivia=$(build_scivia)
 name=scivia-$("$scivia" --version | cut -d' ' -f2)-$(rustc --print host-tuple)
 make_scratch
-mkdir -p out "$scratch/$name"/{bin,completions,examples}
+mkdir -p out "$scratch/$name"/{bin,completions}
 cp "$scivia" "$scratch/$name/bin"
-cp -R README.md LICENSE-APACHE LICENSE-MIT docs "$scratch/$name"
-cp -R examples/*.yaml examples/c "$scratch/$name/examples"
+pack_docs "$scratch/$name"
 "$scivia" schema >"$scratch/$name/scivia.schema.json"
 for shell in bash zsh fish; do
   "$scivia" completions "$shell" >"$scratch/$name/completions/scivia.$shell"

@@ -1,4 +1,5 @@
-//! How `./dev` gets its tools, on a make-believe system whose commands only say that they ran.
+//! How `./dev` gets its tools, on a make-believe system whose commands only say that they ran;
+//! and what it packs.
 
 use std::process::Command;
 
@@ -49,4 +50,20 @@ fn what_cannot_be_installed_is_named() {
         let error = need(tool, &system).exits(3).stderr;
         assert!(error.contains(advice), "{error}");
     }
+}
+
+#[test]
+fn the_archive_holds_what_its_docs_use_and_its_check_names_what_is_missing() {
+    let here = Workspace::new();
+    let bash = |line: &str| {
+        let root = env!("CARGO_MANIFEST_DIR");
+        let script = format!("here=$PWD; cd '{root}'; source scripts/common.sh; {line}");
+        here.run(&mut Command::new("bash"), &script)
+    };
+    bash(r#"mkdir "$here/packed"; pack_docs "$here/packed"; check_docs "$here/packed""#).exits(0);
+    // The docs only name the first, and link to the second.
+    let lost = ["examples/scripts/hello.yaml", "tests/cli/cluster_bench.v"];
+    lost.iter().for_each(|path| std::fs::remove_file(here.path("packed").join(path)).unwrap());
+    let complaints = lost.map(|path| format!("the docs use {path}, which is missing\n"));
+    assert_eq!(bash(r#"check_docs "$here/packed""#).exits(1).stderr, complaints.concat());
 }
