@@ -10,9 +10,13 @@ mod nic;
 pub use device::{Device, DeviceError};
 pub use error::Error;
 pub use manager::{Manager, Speeds};
-pub use nic::*;
+pub use nic::{
+    Completion, CompletionQueue, Driver, Event, ExportAttributes, ExportLimits, Fate, Import,
+    NodeInfo, Peer, RegionInfo, Ring, RoutingStatus, Tag, Vi, ViAttributes, ViStatus,
+};
 pub use scivia_spec::{
-    descriptor::{Remote, Segment},
+    descriptor::{Remote, Segment, Side},
+    export::Span,
     page_table::{Handle, Rights},
     routing::Route,
 };

@@ -31,8 +31,11 @@
 mod posting;
 mod work;
 
-pub use posting::*;
-pub use work::*;
+pub use posting::{
+    DOORBELL_PAGE_BYTES, Doorbell, INLINE_SEND_BYTES, INLINE_WRITE_BYTES, RECEIVE_DOORBELL,
+    SEND_DOORBELL, doorbell, place, summary,
+};
+pub use work::{Descriptor, Head, Operation, Remote, Segment};
 
 use crate::{layout, via::Fault};
 

@@ -24,8 +24,7 @@ impl System for Guest {
             pages = pins.insert(Pins::lock()).bind(address, length, writable)?;
         }
         let request = Request::Call { call: call.clone(), pages: pages.clone() };
-        let Response::Answer { answer, unpinned, restarts } = ask(&request)
-        else {
+        let Response::Answer { answer, unpinned, restarts } = ask(&request) else {
             return Err(Refusal::Resource("the machine gave no answer".into()));
         };
         RESTARTS.fetch_max(restarts, Ordering::Relaxed);
@@ -77,7 +76,9 @@ impl System for Guest {
     }
 
     fn relax(&self) {
-        if !polls::take() && let Response::Relaxed { spare, restarts } = ask(&Request::Relax) {
+        if !polls::take()
+            && let Response::Relaxed { spare, restarts } = ask(&Request::Relax)
+        {
             polls::grant(spare);
             RESTARTS.fetch_max(restarts, Ordering::Relaxed);
         }

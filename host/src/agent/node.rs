@@ -134,6 +134,7 @@ impl Agent {
     }
 
     /// No message to another agent is on its way, and nothing is closing.
+    #[doc(hidden)]
     pub fn is_quiet(&self) -> bool {
         self.ledgers().all(Ledger::is_quiet)
     }

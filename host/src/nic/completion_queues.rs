@@ -1,6 +1,6 @@
 //! The manager of completion queues, and the driver's calls on them.
 
-pub use scivia_spec::descriptor::Side;
+use scivia_spec::descriptor::Side;
 use scivia_spec::notify::{MAX_QUEUE_ENTRIES, QueueCommand, queue_doorbell};
 use scivia_spec::page_table::{Handle, PAGE_BYTES};
 use scivia_spec::registers::{self as reg, queue_command, queue_ring, queue_shape, queue_status};

@@ -11,7 +11,7 @@ use scivia_spec::{
     registers::{self as reg, context_command, context_peer},
     via::{Command, Fault, State},
 };
-pub use values::*;
+pub use values::{Peer, Vi, ViAttributes, ViStatus};
 
 use super::{
     memory::{Grant, Memory, Owner},

@@ -55,6 +55,7 @@ pub enum Event {
 
 /// What became of a datagram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fate {
     /// It is in the peer's inbox.
     Delivered,

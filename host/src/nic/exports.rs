@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range, time::Duration};
 
-pub use scivia_spec::export::Span;
+use scivia_spec::export::Span;
 use scivia_spec::{
     export::{MAX_EXPORTS, MAX_PAGES, offset},
     page_table::{Handle, PAGE_BITS, PAGE_BYTES},

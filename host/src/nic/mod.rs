@@ -24,17 +24,17 @@ mod tests;
 mod vis;
 mod work_queue;
 
-pub use completion_queues::{CompletionQueue, Ring, Side};
-pub use contexts::*;
+pub use completion_queues::{CompletionQueue, Ring};
+pub use contexts::{Peer, Vi, ViAttributes, ViStatus};
 pub use driver::Driver;
 pub use events::{Event, Fate};
-pub use exports::*;
-pub use imports::*;
+pub use exports::{ExportAttributes, ExportLimits};
+pub use imports::Import;
 pub use node::NodeInfo;
-pub use regions::*;
+pub use regions::RegionInfo;
 pub use routing::RoutingStatus;
 pub use tags::Tag;
-pub use work_queue::*;
+pub use work_queue::Completion;
 pub(crate) use {
     adapter::Nic,
     extents::Extents,

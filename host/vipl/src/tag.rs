@@ -53,7 +53,8 @@ impl Block {
     /// With either right, its bytes must be reached only by atomic accesses.
     pub fn new(tag: &Tag, bytes: usize, rdma_write: bool, rdma_read: bool) -> Result<Self, Error> {
         let pages = Pages::new(bytes)?;
-        let attributes = MemoryAttributes { tag: tag.id(), writable: true, rdma_write, rdma_read };
+        let attributes =
+            MemoryAttributes::new(tag.id()).with_rdma_write(rdma_write).with_rdma_read(rdma_read);
         // SAFETY: the pages hold nothing else, and outlive the registration.
         let region =
             unsafe { tag.nic().register(pages.address(), pages.bytes() as u64, attributes) }?;

@@ -26,8 +26,7 @@ pub struct ViOptions {
 impl Default for ViOptions {
     fn default() -> Self {
         let reliability = Reliability::Reception;
-        let service =
-            Service { reliability, max_transfer: 1 << 20, rdma_write: true, rdma_read: true };
+        let service = Service::new(reliability, 1 << 20).with_rdma_write(true).with_rdma_read(true);
         Self { service, depth: 256, buffers: 1, send_cq: None, receive_cq: None }
     }
 }
@@ -46,7 +45,7 @@ impl Tag {
     /// An idle VI that may use this tag's memory. Receives may be posted at once.
     pub fn create_vi(&self, options: ViOptions) -> Result<Vi, Error> {
         let slots = Slots::pair(self, options.depth, options.buffers)?;
-        let attributes = ViAttributes { tag: self.id(), service: options.service };
+        let attributes = ViAttributes::new(self.id(), options.service);
         let [send_cq, receive_cq] = [options.send_cq, options.receive_cq].map(|cq| Some(cq?.0));
         let raw = raw::Vi::create(self.nic(), attributes, send_cq, receive_cq)?;
         Ok(Vi { raw, slots: ManuallyDrop::new(slots), tag: self.clone() })

@@ -17,16 +17,9 @@ static RING: LazyLock<(Design, Rtl)> = LazyLock::new(|| {
 const DESCRIPTOR_BYTES: usize = 4096;
 const RING_ENTRIES: u32 = 64;
 
-/// Unwraps a reply of one kind.
-macro_rules! reply {
-    ($answer:expr, $kind:ident) => {
-        match $answer {
-            Ok(Reply::$kind(value)) => value,
-            other => panic!("expected {}, not {other:?}", stringify!($kind)),
-        }
-    };
-}
-pub(crate) use reply;
+#[path = "../../../host/src/agent/tests/replies.rs"]
+mod replies;
+pub(crate) use replies::reply;
 
 /// A process with one region, and one VI whose queues share a completion queue.
 #[derive(Clone, Copy, Debug)]
@@ -136,16 +129,16 @@ impl Rig {
         };
         let nic = reply!(call(Call::OpenNic { port }), Nic).nic;
         let tag = reply!(call(Call::CreateTag { nic }), Tag);
-        let attributes =
-            MemoryAttributes { tag, writable: true, rdma_write: true, rdma_read: true };
+        let attributes = MemoryAttributes::new(tag).with_rdma_write(true).with_rdma_read(true);
         let (address, length) = (memory.address, memory.length as u64);
         let region = reply!(call(Call::Register { nic, address, length, attributes }), Registered);
         let cq =
             reply!(call(Call::CreateCq { nic, address: ring.address, entries: RING_ENTRIES }), Cq)
                 .cq;
         let rdma_read = reliability != Reliability::Unreliable;
-        let service = Service { reliability, max_transfer: 1 << 20, rdma_write: true, rdma_read };
-        let (attributes, [send_cq, receive_cq]) = (ViAttributes { tag, service }, [Some(cq); 2]);
+        let service =
+            Service::new(reliability, 1 << 20).with_rdma_write(true).with_rdma_read(rdma_read);
+        let (attributes, [send_cq, receive_cq]) = (ViAttributes::new(tag, service), [Some(cq); 2]);
         let vi = reply!(call(Call::CreateVi { nic, attributes, send_cq, receive_cq }), Vi);
         let memory = Buffer { handle: Handle(region.handle), ..memory };
         let (descriptors, data) =
@@ -181,8 +174,8 @@ impl Rig {
     pub fn store(&mut self, end: End, mapping: Mapping, offset: u64, bytes: &[u8]) {
         let (bar, offset) = (mapping.bar, mapping.offset + offset);
         self.turn(end.node, |agent, device| match mapping.port {
-            Port::Nic => device.store(bar, offset, bytes),
             Port::Loopback => agent.loopback_store(device, bar, offset, bytes),
+            _ => device.store(bar, offset, bytes),
         });
     }
 

@@ -7,6 +7,7 @@ use crate::crc::{self, Check};
 
 /// Something whole that a cable carried.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Decoded {
     /// Holds the [`idle`](super::idle) fields.
     Idle(u64),

@@ -54,6 +54,7 @@ pub enum Header {
 
 /// Why some doublewords are not a TLP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Malformed {
     ShortHeader,
     Prefix,

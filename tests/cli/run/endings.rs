@@ -16,7 +16,8 @@ fn a_crash_is_named_and_the_peer_is_told() {
 
 #[test]
 fn ranks_that_ignore_a_failure_are_stopped() {
-    let outcome = Workspace::new().script("-n 2 --patience 1", "[ $SCIVIA_RANK = 0 ] && sleep 1000").exits(1);
+    let outcome =
+        Workspace::new().script("-n 2 --patience 1", "[ $SCIVIA_RANK = 0 ] && sleep 1000").exits(1);
     assert_has(&outcome.stderr, "stopped the 1 of 2 ranks that went on after the failure");
     assert_has(&outcome.stderr, "--patience 1");
 }

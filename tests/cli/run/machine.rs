@@ -32,7 +32,7 @@ fn open(machine: &mut Machine, node: usize) -> (Process, NicId) {
 
 fn register_page(machine: &mut Machine, (process, nic): (Process, NicId)) -> Region {
     let tag = ask!(machine, process, Call::CreateTag { nic }, Tag);
-    let attributes = MemoryAttributes { tag, writable: true, rdma_write: true, rdma_read: true };
+    let attributes = MemoryAttributes::new(tag).with_rdma_write(true).with_rdma_read(true);
     let address = machine.allocate(process, 4096);
     ask!(machine, process, Call::Register { nic, address, length: 4096, attributes }, Registered)
 }

@@ -29,15 +29,18 @@ impl Pins {
     pub fn read(&self, region: Region, mut address: u64, mut bytes: &mut [u8]) -> Option<()> {
         let all = self.regions.get(&region)?;
         while !bytes.is_empty() {
-            let pages = all.iter().find(|it| (it.address..it.address + it.length).contains(&address))?;
+            let pages =
+                all.iter().find(|it| (it.address..it.address + it.length).contains(&address))?;
             let skipped = address - pages.address;
-            let (part, rest) = bytes.split_at_mut(bytes.len().min((pages.length - skipped) as usize));
+            let (part, rest) =
+                bytes.split_at_mut(bytes.len().min((pages.length - skipped) as usize));
             let offset = pages.first.offset + skipped;
             match pages.first.backing {
                 Backing::File(_) => self.frames.as_ref()?.read(offset, part).ok()?,
                 // SAFETY: an alias is readable, and its regions are forgotten before it is unmapped.
                 Backing::Alias => unsafe {
-                    part.as_mut_ptr().copy_from(ptr::with_exposed_provenance(offset as usize), part.len());
+                    part.as_mut_ptr()
+                        .copy_from(ptr::with_exposed_provenance(offset as usize), part.len());
                 },
             }
             address += part.len() as u64;

@@ -8,6 +8,7 @@ pub type Answer = Result<Reply, Refusal>;
 
 /// An answer, and the call that it ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Answered {
     pub process: ProcessId,
     /// As the call was given it.
@@ -25,10 +26,12 @@ pub enum Reply {
     Registered(Region),
     Memory(MemoryAttributes),
     Vi(ViInfo),
+    #[non_exhaustive]
     ViStatus {
         state: ViState,
         attributes: ViAttributes,
     },
+    #[non_exhaustive]
     Incoming {
         request: RequestId,
         from: Address,

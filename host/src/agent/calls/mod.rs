@@ -4,6 +4,7 @@
 //! call, and is endless when `None`. Posting and polling are not here: they need no call.
 
 mod answers;
+mod attributes;
 mod names;
 mod routing;
 mod values;
@@ -11,9 +12,13 @@ mod values;
 use std::time::Duration;
 
 pub use answers::{Answer, Answered, Refusal, Reply};
+pub use attributes::{MemoryAttributes, Reliability, Service, ViAttributes};
 pub use names::{CqId, ExportId, ImportId, NicId, ProcessId, RequestId, TagId, ViId};
 use serde::{Deserialize, Serialize};
-pub use values::*;
+pub use values::{
+    Address, AsyncError, CqInfo, ErrorCode, ImportInfo, Limits, Mapping, NicInfo, Port, Queue,
+    Region, Resource, ViInfo, ViState,
+};
 
 /// The longest discriminator, in bytes.
 pub const MAX_DISCRIMINATOR: usize = 64;

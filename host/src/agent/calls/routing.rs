@@ -12,7 +12,10 @@ impl Port {
 impl Call {
     /// Whether it is refused while its device has failed.
     pub(crate) fn needs_device(&self) -> bool {
-        !matches!(self, Self::Sleep { .. } | Self::StandBy { .. } | Self::Wake { .. } | Self::TakeErrors { .. })
+        !matches!(
+            self,
+            Self::Sleep { .. } | Self::StandBy { .. } | Self::Wake { .. } | Self::TakeErrors { .. }
+        )
     }
 
     pub(crate) fn port(&self) -> Port {

@@ -1,12 +1,12 @@
 //! What calls and replies carry.
 
-use scivia_spec::via;
 use serde::{Deserialize, Serialize};
 
-use super::{CqId, ImportId, NicId, ProcessId, TagId, ViId};
+use super::{CqId, ImportId, NicId, ProcessId, ViAttributes, ViId};
 
 /// One of a node's two devices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Port {
     Nic,
     /// Joins the processes of one node, in software.
@@ -82,48 +82,6 @@ pub struct Region {
     pub nic: NicId,
     pub address: u64,
     pub handle: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MemoryAttributes {
-    pub tag: TagId,
-    /// The device may write it. False for pages that the process itself may only read.
-    pub writable: bool,
-    pub rdma_write: bool,
-    pub rdma_read: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reliability {
-    Unreliable,
-    Delivery,
-    Reception,
-}
-
-impl From<Reliability> for via::Reliability {
-    fn from(level: Reliability) -> Self {
-        match level {
-            Reliability::Unreliable => Self::Unreliable,
-            Reliability::Delivery => Self::Delivery,
-            Reliability::Reception => Self::Reception,
-        }
-    }
-}
-
-/// What a VI offers its peer. The two must agree on the first two fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Service {
-    pub reliability: Reliability,
-    /// Bytes in the longest message.
-    pub max_transfer: u32,
-    pub rdma_write: bool,
-    pub rdma_read: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ViAttributes {
-    pub tag: TagId,
-    pub service: Service,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -120,8 +120,12 @@ impl Managers<'_> {
     fn serve(&mut self, caller: Caller, call: Call) -> Served {
         let process = caller.process;
         match call {
-            Call::Sleep { nic, seen, timeout } => return self.sleep(caller, nic, seen, Awaited::Wakeup, timeout),
-Call::StandBy { nic, seen } => return self.sleep(caller, nic, seen, Awaited::Summons, None),
+            Call::Sleep { nic, seen, timeout } => {
+                return self.sleep(caller, nic, seen, Awaited::Wakeup, timeout);
+            }
+            Call::StandBy { nic, seen } => {
+                return self.sleep(caller, nic, seen, Awaited::Summons, None);
+            }
             Call::Wake { nic } => return self.wake(process, nic),
             Call::TakeErrors { nic } => return self.take_errors(process, nic),
             _ => self.ledger.failure.clone().map_or(Ok(()), Err)?,
@@ -185,7 +189,10 @@ Call::StandBy { nic, seen } => return self.sleep(caller, nic, seen, Awaited::Sum
                 self.import(caller, nic, node, number, timeout)
             }
             Call::Unimport { import } => self.unimport(caller, import),
-            Call::Sleep { .. } | Call::StandBy { .. } | Call::Wake { .. } | Call::TakeErrors { .. } => {
+            Call::Sleep { .. }
+            | Call::StandBy { .. }
+            | Call::Wake { .. }
+            | Call::TakeErrors { .. } => {
                 unreachable!("they need no working device, and were served above")
             }
         }

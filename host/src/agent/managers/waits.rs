@@ -26,9 +26,17 @@ pub(super) enum Awaited {
     Wakeup,
     /// A wake-up, for a thread that stands by.
     Summons,
-    Request { discriminator: Vec<u8> },
-    Probe { node: u16 },
-    Lookup { node: u16, number: u64, ask_at: Duration },
+    Request {
+        discriminator: Vec<u8>,
+    },
+    Probe {
+        node: u16,
+    },
+    Lookup {
+        node: u16,
+        number: u64,
+        ask_at: Duration,
+    },
 }
 
 impl Wait {

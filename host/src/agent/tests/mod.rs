@@ -9,6 +9,7 @@ mod host;
 mod machine;
 mod ownership;
 mod peers;
+mod replies;
 mod rig;
 mod transfers;
 mod windows;

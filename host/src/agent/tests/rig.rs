@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub(super) use super::replies::reply;
 use crate::agent::*;
 
 pub const MS: Duration = Duration::from_millis(1);
@@ -13,17 +14,6 @@ pub const SERVICE: Service = Service {
 };
 /// The bytes that each [`User`] has registered, from address 0.
 pub const MEMORY: u64 = 0x8000;
-
-/// Unwraps a reply of one kind.
-macro_rules! reply {
-    ($answer:expr, $kind:ident) => {
-        match $answer {
-            Ok(Reply::$kind(value)) => value,
-            other => panic!("expected {}, not {other:?}", stringify!($kind)),
-        }
-    };
-}
-pub(super) use reply;
 
 /// A process with a device open, a tag and a region.
 #[derive(Clone, Copy, Debug)]

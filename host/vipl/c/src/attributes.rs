@@ -23,13 +23,12 @@ pub fn level(reliability: Reliability) -> u16 {
 impl ViAttributes {
     pub fn parse(self, nic: &Nic) -> Result<raw::ViAttributes, Return> {
         let reliability = LEVELS.into_iter().find(|&each| level(each) == self.ReliabilityLevel);
-        let service = Service {
-            reliability: reliability.ok_or(Return::InvalidReliabilityLevel)?,
-            max_transfer: self.MaxTransferSize.try_into().map_err(|_| Return::InvalidMtu)?,
-            rdma_write: self.EnableRdmaWrite != 0,
-            rdma_read: self.EnableRdmaRead != 0,
-        };
-        Ok(raw::ViAttributes { tag: nic.tag(self.Ptag)?, service })
+        let reliability = reliability.ok_or(Return::InvalidReliabilityLevel)?;
+        let max_transfer = self.MaxTransferSize.try_into().map_err(|_| Return::InvalidMtu)?;
+        let service = Service::new(reliability, max_transfer)
+            .with_rdma_write(self.EnableRdmaWrite != 0)
+            .with_rdma_read(self.EnableRdmaRead != 0);
+        Ok(raw::ViAttributes::new(nic.tag(self.Ptag)?, service))
     }
 }
 
@@ -56,7 +55,8 @@ impl From<raw::ViAttributes> for ViAttributes {
 impl MemAttributes {
     pub fn parse(self, nic: &Nic, writable: bool) -> Result<raw::MemoryAttributes, Return> {
         let (rdma_write, rdma_read) = (self.EnableRdmaWrite != 0, self.EnableRdmaRead != 0);
-        Ok(raw::MemoryAttributes { tag: nic.tag(self.Ptag)?, writable, rdma_write, rdma_read })
+        let attributes = raw::MemoryAttributes::new(nic.tag(self.Ptag)?).with_writable(writable);
+        Ok(attributes.with_rdma_write(rdma_write).with_rdma_read(rdma_read))
     }
 }
 

@@ -19,7 +19,7 @@ impl Nic {
             discriminator: discriminator.into(),
             timeout,
         };
-        ask!(self, call, Reply::Incoming { request, from, remote } => (request, from, remote))
+        ask!(self, call, Reply::Incoming { request, from, remote, .. } => (request, from, remote))
     }
 
     pub fn reject(&self, request: RequestId) -> Result<(), Error> {

@@ -120,6 +120,7 @@ impl Nic {
 
     /// An endless [`sleep`](Self::sleep) for a thread that only runs handlers, and so is never
     /// blamed for a deadlock.
+    #[doc(hidden)]
     pub fn stand_by(&self, seen: u64) -> Result<u64, Error> {
         ask!(self, Call::StandBy { nic: self.info.nic, seen }, Reply::Wakeups(count) => count)
     }

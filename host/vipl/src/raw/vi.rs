@@ -159,9 +159,8 @@ impl Vi {
         // SAFETY: the caller's promise, and it is aligned.
         let descriptor = unsafe { Descriptor::new(descriptor) };
         let attributes = self.attributes();
-        let prepare = |may_inline| {
-            descriptor.prepare(side, handle, attributes, &self.nic, may_inline)
-        };
+        let prepare =
+            |may_inline| descriptor.prepare(side, handle, attributes, &self.nic, may_inline);
         let ring = |doorbell: Doorbell| {
             let bytes: Vec<u8> =
                 doorbell.words().iter().flat_map(|word| word.to_le_bytes()).collect();

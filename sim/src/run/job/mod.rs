@@ -53,7 +53,13 @@ impl Job {
     pub const DEFAULT_PATIENCE: u32 = 5;
 
     pub fn new(program: OsString, arguments: Vec<OsString>, processes: usize) -> Self {
-        Self { program, arguments, processes, divert_output: false, patience: Self::DEFAULT_PATIENCE }
+        Self {
+            program,
+            arguments,
+            processes,
+            divert_output: false,
+            patience: Self::DEFAULT_PATIENCE,
+        }
     }
 
     /// Refuses what cannot start, before a cluster is built for it.

@@ -25,6 +25,9 @@ impl Patience {
 
     /// Tells the user how to move the limit.
     pub fn advice(self) -> String {
-        format!("the limit of --patience {}; raise that to wait longer, or give 0 for no limit", self.0)
+        format!(
+            "the limit of --patience {}; raise that to wait longer, or give 0 for no limit",
+            self.0
+        )
     }
 }

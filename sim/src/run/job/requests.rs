@@ -147,9 +147,10 @@ impl Thread {
         let response = match mem::replace(&mut self.state, State::Away) {
             State::Due { response, .. } => response,
             State::Polling { reads_clock: true, .. } => Response::Time(machine.now()),
-            State::Polling { spare, .. } => {
-                Response::Relaxed { spare: if has_news { 0 } else { spare }, restarts: machine.restarts(self.process.node) }
-            }
+            State::Polling { spare, .. } => Response::Relaxed {
+                spare: if has_news { 0 } else { spare },
+                restarts: machine.restarts(self.process.node),
+            },
             _ => Response::Done,
         };
         self.respond(&response);
@@ -214,7 +215,8 @@ impl Thread {
                 let waited = now - *self.streak.since.get_or_insert(now);
                 let longest = (waited / POLL_SHARE).clamp(POLL_CYCLES, LONGEST_POLL_CYCLES);
                 let before = if has_read_clock || waited == 0 { 0 } else { self.streak.polls };
-                let polls = if reads_clock { 1 } else { (before / BATCH_SHARE).clamp(1, LARGEST_BATCH) };
+                let polls =
+                    if reads_clock { 1 } else { (before / BATCH_SHARE).clamp(1, LARGEST_BATCH) };
                 self.streak.polls = before + polls;
                 let (earliest, latest) = (now + POLL_CYCLES, now + polls * longest);
                 State::Polling { earliest, latest, reads_clock, spare: polls - 1 }

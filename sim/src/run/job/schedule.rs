@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
             look: None,
             earned: None,
             last_work: (Instant::now(), 0),
-patience: Patience(job.patience),
+            patience: Patience(job.patience),
             rut: None,
             first_failure: None,
             faults: 0,
@@ -229,7 +229,8 @@ patience: Patience(job.patience),
         {
             let problem = format!(
                 "stopped the {running} of {} ranks that went on after the failure, at {}",
-                self.ranks.len(), self.patience.advice()
+                self.ranks.len(),
+                self.patience.advice()
             );
             return Err(Halt::Problem(problem));
         }

@@ -146,7 +146,7 @@ fn publish(agent: &mut Agent, bus: &Bus) {
     let world = &mut *bus.world.borrow_mut();
     let timer = agent.next_timer().map(|time| world.cycles(time));
     let node = &mut world.nodes[bus.node];
-    for Answered { process, ticket, answer } in agent.take_answers() {
+    for Answered { process, ticket, answer, .. } in agent.take_answers() {
         if node.memory.has_process(process) {
             node.mappings.entry(process).or_default();
             world.outcomes.insert(Ticket(ticket), Outcome::Answer(answer));

@@ -56,8 +56,10 @@ impl Player {
         let mut halves = [None; 2];
         for (half, End { process, tag, rdma_write, rdma_read }) in halves.iter_mut().zip(ends) {
             let (tenant, max_transfer) = (&self.tenants[process], AREA_BYTES as u32);
-            let service = Service { reliability, max_transfer, rdma_write, rdma_read };
-            let attributes = ViAttributes { tag: tenant.tags[tag], service };
+            let service = Service::new(reliability, max_transfer)
+                .with_rdma_write(rdma_write)
+                .with_rdma_read(rdma_read);
+            let attributes = ViAttributes::new(tenant.tags[tag], service);
             let call =
                 Call::CreateVi { nic: tenant.nic, attributes, send_cq: None, receive_cq: None };
             let info = reply!(self.insist(process, call)?, Vi);
@@ -105,7 +107,8 @@ impl Player {
         self.mend(vi.link)?;
         self.settle()?;
         let Half { process, info: ViInfo { vi, mut attributes, .. }, .. } = *self.half(vi);
-        attributes.service = Service { rdma_write, rdma_read, ..attributes.service };
+        attributes.service =
+            attributes.service.with_rdma_write(rdma_write).with_rdma_read(rdma_read);
         self.call(process, Call::SetVi { vi, attributes }).map(drop)
     }
 

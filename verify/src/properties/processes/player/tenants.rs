@@ -37,7 +37,10 @@ impl Tenant {
 
     fn attributes(&self, Grant { tag, rights }: Grant) -> MemoryAttributes {
         let Rights { write: writable, remote_write: rdma_write, remote_read: rdma_read } = rights;
-        MemoryAttributes { tag: self.tags[tag], writable, rdma_write, rdma_read }
+        MemoryAttributes::new(self.tags[tag])
+            .with_writable(writable)
+            .with_rdma_write(rdma_write)
+            .with_rdma_read(rdma_read)
     }
 }
 
