@@ -52,16 +52,6 @@ impl Event {
         }
     }
 
-    /// Whether messages between these nodes may rightly fail after it.
-    pub(crate) fn excuses(&self, nodes: [usize; 2]) -> bool {
-        match self {
-            // These take the whole ring down.
-            Self::Cut(_) | Self::Kill(_) | Self::Reset(_) => true,
-            Self::Stall(node) => nodes.contains(node),
-            Self::BitErrors(_) | Self::Mend(_) | Self::Resume(_) => false,
-        }
-    }
-
     /// Whether it can bring something back.
     pub(crate) fn heals(&self) -> bool {
         matches!(self, Self::Mend(_) | Self::Reset(_) | Self::Resume(_))

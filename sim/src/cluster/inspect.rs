@@ -155,14 +155,6 @@ impl Cluster {
         !self.boards[node].is_killed() && !self.boards[node].stalled
     }
 
-    /// Whether nothing that was done to the cluster keeps these two apart.
-    pub(crate) fn can_meet(&self, [a, b]: [usize; 2]) -> bool {
-        let mut wires = self.wires.iter();
-        self.is_up(a)
-            && self.is_up(b)
-            && wires.all(|wire| !wire.cable.cut && !self.boards[wire.from.node].is_killed())
-    }
-
     /// The events that have happened.
     pub(crate) fn history(&self) -> &[Incident] {
         &self.history

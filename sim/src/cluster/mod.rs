@@ -8,6 +8,7 @@ mod event;
 mod idle;
 mod inspect;
 mod managers;
+mod outage;
 mod ports;
 mod process;
 mod schedule;
@@ -42,6 +43,7 @@ use board::Board;
 use crew::Crew;
 use device::Agent;
 use managers::Managers;
+use outage::Outage;
 use ports::Ports;
 use trace::Trace;
 use wiring::{Wire, lay_cables};
@@ -86,6 +88,8 @@ pub struct Cluster {
     /// In order of cycle.
     schedule: VecDeque<(u64, Event)>,
     history: Vec<Incident>,
+    /// Oldest first. Only the last can be going on.
+    outages: Vec<Outage>,
     writes: Vec<DmaWrite>,
     random: Xoshiro256PlusPlus,
     wave: Option<Wave>,
@@ -139,6 +143,7 @@ impl Cluster {
             origin: 0,
             schedule: VecDeque::new(),
             history: Vec::new(),
+            outages: Vec::new(),
             writes: Vec::new(),
             random,
             wave,

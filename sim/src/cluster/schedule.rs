@@ -1,6 +1,6 @@
-//! Makes faults and repairs happen, now or at a given cycle.
+//! Makes faults and repairs happen, now or at a given cycle, and knows whom they part.
 
-use super::{Cluster, Event};
+use super::{Cluster, Event, Outage};
 use crate::{Error, Incident};
 
 impl Cluster {
@@ -21,6 +21,10 @@ impl Cluster {
             Event::Stall(node) => self.boards[*node].set_stalled(true),
             Event::Resume(node) => self.boards[*node].set_stalled(false),
         }
+        if let Event::Reset(node) = event {
+            self.note_dead_rings(Some(node));
+        }
+        self.note_dead_rings(None);
         let cycle = self.cycle();
         self.trace.iter_mut().try_for_each(|trace| trace.remark(cycle, format_args!("{event}")))?;
         self.history.push(Incident { cycle, event });
@@ -46,5 +50,38 @@ impl Cluster {
 
     pub(crate) fn cancel_events(&mut self) {
         self.schedule.clear();
+    }
+
+    /// A node in reset takes its rings down for a moment.
+    fn note_dead_rings(&mut self, in_reset: Option<usize>) {
+        let is_off = |node| self.boards[node].is_killed() || in_reset == Some(node);
+        let broken = self.wires.iter().filter(|wire| wire.cable.cut || is_off(wire.from.node));
+        let mut dead = Vec::from_iter(broken.map(|wire| wire.ring));
+        dead.dedup();
+        if let Some(present) = self.outages.last_mut().filter(|outage| outage.until.is_none()) {
+            if present.dead == dead {
+                return;
+            }
+            present.until = Some(self.age);
+        }
+        if !dead.is_empty() {
+            self.outages.push(Outage::new(self.design.topology(), self.reroute, dead, self.age));
+        }
+    }
+
+    /// Whether nothing that was done to the cluster keeps these two apart.
+    pub(crate) fn can_meet(&self, nodes: [usize; 2]) -> bool {
+        let present = self.outages.last().filter(|outage| outage.until.is_none());
+        nodes.into_iter().all(|node| self.is_up(node))
+            && present.is_none_or(|outage| !outage.parts(nodes))
+    }
+
+    /// Whether these two had no working route at `cycle`, or so shortly before that a message
+    /// could still fail of it.
+    pub(crate) fn were_parted(&self, nodes: [usize; 2], cycle: u64) -> bool {
+        let (age, patience) = (self.origin + cycle, self.patience());
+        let begun = &self.outages[..self.outages.partition_point(|outage| outage.since <= age)];
+        let is_recent = |outage: &&Outage| outage.until.is_none_or(|end| age <= end + patience);
+        begun.iter().rev().take_while(is_recent).any(|outage| outage.excuses(nodes))
     }
 }

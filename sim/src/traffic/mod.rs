@@ -15,6 +15,7 @@ mod posting;
 mod report;
 mod run;
 mod scoreboard;
+mod verdict;
 
 pub use detail::{CableLoad, Delivery, FlowReport, Incident, RingLoad};
 pub use op::Op;
@@ -54,6 +55,8 @@ struct Flow {
     posted: u64,
     /// How each message has ended at its sender.
     outcomes: Vec<Outcome>,
+    /// The number of each that failed, and the cycle.
+    failures: Vec<(u64, u64)>,
     /// The number of the message that the next receive will serve.
     receives: u64,
     accesses: Accesses,
@@ -192,7 +195,9 @@ impl Traffic {
     }
 
     fn end(&mut self, flow: FlowId, outcome: Outcome, now: u64) {
-        self.flows[flow].outcomes.push(outcome);
+        let Flow { outcomes, failures, .. } = &mut self.flows[flow];
+        failures.extend((outcome != Outcome::Ok).then_some((outcomes.len() as u64, now)));
+        outcomes.push(outcome);
         self.connections[flow / 2].note(outcome == Outcome::Ok);
         if outcome == Outcome::Transport {
             self.connections[flow / 2].failed_at = Some(now);

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::{Counters, FlowId, Outcome, Report, Traffic};
+use super::verdict::Downs;
+use super::{Counters, FlowId, Report, Traffic};
 use crate::{Cluster, Error, Event};
 
 /// Cycles between looks at the clock: for the watchdog, for progress, and for lost messages.
@@ -81,6 +82,7 @@ impl<'a, P: Program> Run<'a, P> {
     ) -> Result<Report, Error> {
         events.iter().try_for_each(|(_, event)| event.check(cluster.design()))?;
         let earlier_events = cluster.history().len();
+        let were_down = (0..cluster.design().nodes()).map(|node| !cluster.is_up(node)).collect();
         self.connect_all(cluster)?;
         cluster.take_writes();
         cluster.restart_count();
@@ -100,11 +102,10 @@ impl<'a, P: Program> Run<'a, P> {
         })?;
         cluster.flush_trace()?;
 
-        let happened = &cluster.history()[earlier_events..];
-        let events = happened.to_vec();
-        let is_excused = |nodes| happened.iter().any(|past| past.event.excuses(nodes));
-        notes.extend(self.failures(is_excused));
-        self.problems.extend(self.failures(|nodes| !is_excused(nodes)));
+        let events = cluster.history()[earlier_events..].to_vec();
+        let [excused, unexcused] = self.failures(cluster, &Downs::new(were_down, &events));
+        notes.extend(excused);
+        self.problems.extend(unexcused);
         let mut report = self.traffic.scoreboard.finish(cluster.cycle());
         for (count, mishap) in report.messages.mishaps().into_iter().filter(|(count, _)| *count > 0)
         {
@@ -194,25 +195,6 @@ impl<'a, P: Program> Run<'a, P> {
             }
             Err(error) => Err(error),
         }
-    }
-
-    /// A line on the failed messages between the chosen nodes, if there are any.
-    fn failures(&self, is_chosen: impl Fn([usize; 2]) -> bool) -> Option<String> {
-        let Self { traffic, judged, .. } = self;
-        let flows = (0..traffic.flows.len()).filter(|&flow| is_chosen(traffic.nodes(flow)));
-        let mut failed = flows.flat_map(|flow| {
-            (0..)
-                .zip(&traffic.flows[flow].outcomes)
-                .filter(move |&(number, &end)| {
-                    end != Outcome::Ok && !judged.contains(&(flow, number))
-                })
-                .map(move |(_, outcome)| (traffic.nodes(flow), outcome))
-        });
-        let ([from, to], outcome) = failed.next()?;
-        let count = 1 + failed.count();
-        Some(format!(
-            "messages failed: {count}, such as one from {from} to {to} with status {outcome}"
-        ))
     }
 }
 

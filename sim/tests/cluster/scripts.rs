@@ -33,8 +33,9 @@ steps:
   - op: {kind: rdma-write, from: 0, to: 1, dst: 4KiB, size: 1}",
     );
     assert!(!report.ok);
+    let problems = report.problems.iter().map(|line| line.split(" at cycle ").next().unwrap());
     assert_eq!(
-        report.problems,
+        Vec::from_iter(problems),
         [
             "step 2: the send from 0 to 1 ended with status ok, but error was expected",
             "step 3: node 1 holds 02 at 0x11, but 03 was expected",
