@@ -1,5 +1,6 @@
 //! Synthetic traffic: the workloads, and the hosts' program that carries them out.
 
+mod layout;
 mod plan;
 mod senders;
 
@@ -9,12 +10,15 @@ pub use plan::{Pattern, Workload};
 
 use crate::traffic::{Run, Traffic};
 use crate::{Cluster, Error, Event, Progress, Report};
+use layout::Layout;
 use senders::Senders;
 
 impl Workload {
     /// Refuses a workload that the design cannot run. It needs no model, so it is quick.
     pub fn check(&self, design: &Design) -> Result<(), Error> {
-        self.check_for(design).map_err(Error::Input)
+        self.check_for(design).map_err(Error::Input)?;
+        // Under `Uniform` another seed may need a little more room, which the run then refuses.
+        Layout::new(self, &self.plan(&Vec::from_iter(design.topology().hosts()), 0), design).map(drop)
     }
 
     /// Sets the hosts up, runs the workload with each event at its cycle, and judges it.
@@ -31,7 +35,7 @@ impl Workload {
         events: &[(u64, Event)],
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Report, Error> {
-        self.check(cluster.design())?;
+        self.check_for(cluster.design()).map_err(Error::Input)?;
         let hosts = Vec::from_iter(cluster.design().topology().hosts());
         let plan = self.plan(&hosts, cluster.draw_seed());
         let total = plan.values().map(|due| due.len() as u64).sum();

@@ -1,21 +1,15 @@
 //! The hosts' side of a workload.
 //!
 //! Each sender keeps a queue and a window for each of its peers, so a slow or dead peer holds up
-//! only its own messages. Every message has random bytes, and a slot with a gap after it.
+//! only its own messages. Every message has random bytes.
 
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use scivia_spec::pci::PAGE_BYTES;
-use scivia_spec::via::BLOCK_BYTES;
 
+use super::layout::{Layout, Slots};
 use super::plan::{Pattern, Plan, Workload};
-use crate::traffic::{
-    FlowId, MAX_BUFFER_BYTES, MAX_OPEN, Path, Program, Readiness, Traffic, Transfer, window_bytes,
-};
+use crate::traffic::{FlowId, Program, Readiness, Traffic, Transfer};
 use crate::{Cluster, Error, Op};
-
-/// What a sender keeps under way to one peer: several round trips at the wire's rate.
-const WINDOW_BYTES: usize = 16 << 10;
 
 pub(super) struct Senders {
     op: Op,
@@ -42,13 +36,6 @@ struct Queue {
     alarm: u64,
 }
 
-/// Places in a node's buffer that messages take in turn.
-#[derive(Clone, Copy)]
-struct Slots {
-    offset: usize,
-    count: u64,
-}
-
 impl Senders {
     pub fn new(
         workload: &Workload,
@@ -57,48 +44,12 @@ impl Senders {
         cluster: &mut Cluster,
     ) -> Result<Self, Error> {
         let Workload { op, size, .. } = *workload;
-        let alignment = if size as u64 >= PAGE_BYTES { PAGE_BYTES } else { BLOCK_BYTES };
-        let stride = (size + 1).next_multiple_of(alignment as usize);
-        let window = ((WINDOW_BYTES / size.max(1)) as u64).clamp(2, MAX_OPEN / 2);
-        let mut lengths = vec![0; cluster.design().nodes()];
+        let Layout { stride, slots, lengths } = Layout::new(workload, &plan, cluster.design())?;
         let mut queues = Vec::new();
-        for ((from, to), due) in plan {
-            let mut slots = |node: usize, wanted: u64| {
-                let slots = Slots { offset: lengths[node], count: wanted.min(due.len() as u64) };
-                lengths[node] += slots.count as usize * stride;
-                slots
-            };
-            // Receives run a window ahead of their sends, since no credit travels between hosts.
-            let [giver, taker] = op.holders([from, to]);
-            let sources = slots(giver, window);
-            let destinations = slots(taker, if op == Op::Send { 2 * window } else { window });
-            let flow = traffic.flow(from, to, op.path());
-            let (is_answer, is_finished) = (workload.is_answer(from, to), false);
-            queues.push(Queue {
-                flow,
-                due,
-                is_answer,
-                sources,
-                destinations,
-                is_finished,
-                alarm: 0,
-            });
-        }
-        let total: usize = lengths.iter().sum();
-        if total > MAX_BUFFER_BYTES {
-            let [total, limit] = [total, MAX_BUFFER_BYTES].map(|bytes| bytes >> 20);
-            return Err(Error::Input(format!(
-                "the buffers would take {total} MiB, and the limit is {limit}; use a smaller size"
-            )));
-        }
-        let longest = lengths.iter().copied().max().unwrap_or(0);
-        if op.path() == Path::Window && longest > window_bytes(cluster.design()) {
-            let [needed, limit] =
-                [longest, window_bytes(cluster.design())].map(|n| n.div_ceil(1024));
-            return Err(Error::Input(format!(
-                "a node would export {needed} KiB, and a window shows {limit}; \
-                 use a smaller size, or raise window.export_size and window.import_size"
-            )));
+        for (((from, to), due), [sources, destinations]) in plan.into_iter().zip(slots) {
+            let (flow, is_answer) = (traffic.flow(from, to, op.path()), workload.is_answer(from, to));
+            let (is_finished, alarm) = (false, 0);
+            queues.push(Queue { flow, due, is_answer, sources, destinations, is_finished, alarm });
         }
         for (node, length) in lengths.into_iter().enumerate().filter(|&(_, length)| length > 0) {
             traffic.allocate(cluster, node, length);
