@@ -25,5 +25,10 @@ pub use traffic::{
     CableLoad, Counters, Delivery, FlowReport, Incident, Latency, Messages, Op, Progress, Report,
     RingLoad,
 };
-pub use verilator::{Build, Fault, Instance, Model, ModelError, Port, Rtl, Wave, unpack};
+pub use verilator::{Build, Fault, ModelError, Port, Rtl};
+// For scivia's own command, properties and benchmark.
+#[doc(hidden)]
+pub use verilator::{Instance, Model, unpack};
 pub use workload::{Pattern, Workload};
+
+use verilator::Wave;

@@ -58,6 +58,7 @@ impl Bench {
     }
 
     /// A bench for an instance from any build; `seed` decides every stall.
+    #[doc(hidden)]
     pub fn around(instance: Instance, seed: u64) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         Self { instance: RefCell::new(instance), agents: Vec::new(), wave: None, rng, cycle: 0 }

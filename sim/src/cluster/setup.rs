@@ -34,7 +34,8 @@ impl Reroute {
     }
 }
 
-/// How a cluster is simulated, beyond what its design says.
+/// How a cluster is simulated, beyond what its design says. More will come: build one with
+/// `..Setup::new(&design)`.
 #[derive(Clone, Debug)]
 pub struct Setup {
     /// Decides the initial state of the nodes, where pages lie, bit errors, and a run's choices.

@@ -31,7 +31,7 @@ pub enum Build {
     Quick,
     /// The most cycles a second, for a node.
     Fast,
-    /// Recording every signal in a [`Wave`](super::Wave).
+    /// Recording every signal in an FST file.
     Waves,
 }
 

@@ -80,6 +80,7 @@ impl Rtl {
     }
 
     /// The module of a node or switch, as the manifest names it. Without one it is `node`.
+    #[doc(hidden)]
     pub fn module_of(&self, node: usize) -> &str {
         self.nodes.get(node).map_or("node", String::as_str)
     }
@@ -104,11 +105,13 @@ impl Rtl {
     }
 
     /// `module`, built as [`Build::Quick`].
+    #[doc(hidden)]
     pub fn model(&self, module: &str) -> Result<Model, ModelError> {
         self.build(module, Build::Quick)
     }
 
     /// Compiles `module`, unless the cache holds a build of the same files, and loads it.
+    #[doc(hidden)]
     pub fn build(&self, module: &str, build: Build) -> Result<Model, ModelError> {
         let models = || self.models.lock().expect("nothing panics while it holds the models");
         let key = (module.to_owned(), build);

@@ -49,3 +49,37 @@ impl Wave {
         self.world.call(|world| unsafe { (self.world.shim.sample)(world, self.path.as_ptr()) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rtl;
+
+    /// The header of an FST file counts its signals at this offset.
+    const SIGNALS: usize = 49;
+
+    #[test]
+    fn one_file_holds_the_instances_of_several_modules() {
+        let modules = [
+            ("a.v", "module t_a (input clk, output reg q); always @(posedge clk) q <= !q; endmodule"),
+            ("b.v", "module t_b (input clk, input d, output e, output f); assign {e, f} = {d, !d}; endmodule"),
+        ];
+        let (rtl, folder) = (Rtl::from_files("t", modules), tempfile::tempdir().unwrap());
+        let signals = |modules: &[&str]| {
+            let path = folder.path().join("wave.fst");
+            let models = modules.iter().map(|module| rtl.build(module, Build::Waves).unwrap());
+            let models = Vec::from_iter(models);
+            let wave = Wave::create(&models[0], &path).unwrap();
+            let instances = models.iter().map(|model| wave.instance(model, model.name(), 1));
+            for mut instance in Vec::from_iter(instances) {
+                instance.tick().unwrap();
+                wave.sample().unwrap();
+            }
+            drop(wave);
+            u64::from_be_bytes(*std::fs::read(path).unwrap()[SIGNALS..].first_chunk().unwrap())
+        };
+        let (a, b) = (signals(&["a"]), signals(&["b"]));
+        assert!(0 < a && a < b);
+        assert_eq!(signals(&["a", "b"]), a + b);
+    }
+}
