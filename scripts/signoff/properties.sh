@@ -6,3 +6,6 @@ scivia=$(build_scivia)
 for example in smallest ring interleaved; do
   "$scivia" verify "examples/$example.yaml" --cases 50 --seed 2
 done
+for example in torus switched; do
+  "$scivia" verify "examples/$example.yaml"
+done

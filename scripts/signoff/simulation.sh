@@ -58,3 +58,56 @@ for seed in {1..300}; do
   done
   sim 4 --set transport.timeout=60us "${options[@]}" >/dev/null
 done
+
+# Like `sim`, on the topology $1.
+fabric() {
+  local report
+  report=$("$scivia" sim - "${@:2}" <<<"topology: $1") || { echo "FAILED on $*" "$report" >&2; return 1; }
+}
+
+echo "Every pair delivers on small, odd and irregular topologies."
+star='{rings: {a: [0, 1], b: [0, 2, 3], c: [0, 4], d: [0, 5, 6]}, switches: [0]}'
+loop='{rings: {a: [0, 1, 2], b: [2, 3, 4], c: [4, 5, 0]}}'
+for topology in '{torus: [2, 2]}' '{torus: [5, 3]}' '{torus: [2, 1, 3]}' '{torus: [3, 2, 3]}' "$star" "$loop"; do
+  for op in send rdma-read store; do
+    fabric "$topology" --workload alltoall --op "$op" --size 700 --count 2 --ber 1e-6
+  done
+done
+
+echo "One cut ring of a torus fails nothing, whichever way it is routed round."
+reroutes=(both hardware manager)
+cut_each() {
+  local ring start
+  for ring in "${@:2}"; do
+    start=$((RANDOM % 6000))
+    fabric "{torus: $1}" --seed "$RANDOM" --workload alltoall --op "${ops[RANDOM % 3]}" --size 700 --count 6 \
+      --rate 1 --reroute "${reroutes[RANDOM % 3]}" --floating "${floating[RANDOM % 3]}" \
+      --cut "$ring@$start" --mend "$ring@$((start + RANDOM))"
+  done
+}
+RANDOM=1
+cut_each '[2, 2]' {x,y}{0,1}
+cut_each '[3, 3]' {x,y}{0..2} {x,y}{0..2} {x,y}{0..2}
+cut_each '[5, 3]' x{0..2} y{0..4}
+cut_each '[2, 2, 2]' {x,y,z}{0..3} {x,y,z}{0..3}
+cut_each '[3, 2, 3]' x4 y0 y7 z0 z5
+
+echo "Random mixes of faults on a torus fail only what they excuse."
+for seed in {1..30}; do
+  RANDOM=$seed
+  rings=({x,y}{0..2}) modes=(both hardware manager none)
+  options=(--seed "$seed" --workload uniform --op "${ops[RANDOM % 3]}" --size 700 --count 12 --reroute "${modes[RANDOM % 4]}")
+  for _ in 1 2; do
+    kind=$((RANDOM % 3)) start=$((RANDOM % 4000)) subject=$((RANDOM % 9))
+    ((kind > 0)) || subject=${rings[RANDOM % 6]}
+    options+=("--${faults[kind]}" "$subject@$start")
+    ((RANDOM % 5 == 0)) || options+=("--${repairs[kind]}" "$subject@$((start + (RANDOM >> (RANDOM % 8))))")
+  done
+  fabric '{torus: [3, 3]}' "${options[@]}"
+done
+
+echo "One wave file takes nodes and switches."
+wave=$(mktemp --suffix .fst)
+fabric "$star" --from 1 --to 6 --count 1 --wave "$wave"
+[[ -s $wave ]]
+rm "$wave"

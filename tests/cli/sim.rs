@@ -15,7 +15,8 @@ fn the_json_report_has_its_documented_keys() {
     assert_eq!(
         keys(&report),
         "ok nodes cycles digest messages latency_cycles bytes_per_cycle fairness \
-         longest_stall_cycles counters bit_errors node_cycles_per_second problems notes"
+         longest_stall_cycles counters bit_errors node_cycles_per_second problems notes \
+         events rings flows"
     );
     assert_eq!(
         keys(&report["messages"]),
@@ -93,6 +94,12 @@ fn bad_options_are_refused_by_name_before_anything_is_built_or_written() {
         ("--cut x0", "write x0@5000"),
         ("--mend y0@5", "the design has x0"),
         ("--kill one@5", "`one` is no node id"),
+        ("--flow 0-1", "write 0:7"),
+        ("--flow 0:1 --to 2", "cannot be used with"),
+        ("--flow 0:1 --workload uniform", "use stream or pingpong"),
+        ("--reroute software", "both, hardware, manager, none"),
+        ("--workload alltoall --op store --size 1MiB", "a window shows"),
+        ("--set topology.torus=[3,3] --cut z0@5", "x0, x1, x2, y0, y1, y2"),
         ("--threads 0", "--threads"),
         ("--workload uniform --set via.contexts=2", "raise it to 3"),
         ("--script none.yaml", "none.yaml"),
@@ -104,4 +111,14 @@ fn bad_options_are_refused_by_name_before_anything_is_built_or_written() {
         assert!(refusal["error"].as_str().unwrap().contains(cause), "{options}: {refusal}");
     }
     assert_eq!(workspace.tree(""), before);
+}
+
+#[test]
+fn a_switch_is_refused_wherever_a_host_is_needed() {
+    let workspace = Workspace::new();
+    workspace.write("two.yaml", include_str!("../../examples/switched.yaml"));
+    for options in ["--from 4", "--flow 0:4", "--workload hotspot --to 4", "--stall 4@10"] {
+        let refusal = workspace.scivia(&format!("sim two.yaml {options}")).exits(2).stderr;
+        assert!(refusal.contains("node 4 is a switch"), "{options}: {refusal}");
+    }
 }

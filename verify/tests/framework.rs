@@ -124,3 +124,11 @@ mod declared {
         assert_eq!(properties()[0].name(), "declared::sees_the_design");
     }
 }
+
+#[test]
+fn a_property_that_does_not_apply_has_no_outcome() {
+    let mut properties = adder_properties();
+    properties[0] = properties[0].clone().only_if(has_fabric);
+    let outcomes = with_suite(ADDER, |suite| suite.run(&properties, |_| ()).unwrap());
+    assert_eq!(Vec::from_iter(outcomes.iter().map(|outcome| &outcome.name)), ["adds_one"]);
+}

@@ -1,6 +1,6 @@
 //! Workloads under faults.
 
-use scivia_sim::{Event, Floating, Op, Pattern, Setup, Workload};
+use scivia_sim::{Event, Floating, Op, Pattern, Script, Setup, Workload};
 
 use crate::rig::{RING_OF_2, RING_OF_4, all_delivered, run};
 
@@ -85,4 +85,13 @@ fn the_watchdog_ends_a_hang_and_names_the_stuck_queue() {
     let hang = &report.problems[0];
     assert!(hang.contains("3 from 0 to 1") && hang.contains("node 0 holds work in"), "{hang}");
     assert!(hang.contains("tlb.send_data"), "{hang}");
+}
+
+#[test]
+fn a_cut_excuses_no_failure_that_came_before_it() {
+    let refused = "op: {kind: rdma-write, from: 0, to: 1, dst: 4KiB, size: 1}";
+    let text = format!("buffer: 4KiB\nsteps: [{refused}, wait: 1, cut: x0, reset: 1]");
+    let script = Script::parse(&text, &RING_OF_2.design).unwrap();
+    let report = script.run(&mut RING_OF_2.cluster(), &[]).unwrap();
+    assert!(!report.ok && report.events.len() == 2, "{report}");
 }

@@ -6,5 +6,7 @@ mod rig;
 mod script_format;
 mod scripts;
 mod shapes;
+mod switches;
 mod targets;
+mod tori;
 mod workloads;

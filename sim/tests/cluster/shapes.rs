@@ -18,6 +18,16 @@ fn every_pair_delivers_on_rings_of_odd_sizes_and_orders() {
 }
 
 #[test]
+fn a_torus_with_one_long_axis_is_a_ring_on_which_every_pair_delivers() {
+    for (lengths, ring, pairs) in [("[1, 4]", "y0", 12), ("[2, 1]", "x0", 2)] {
+        let rig = Rig::new(&format!("topology: {{torus: {lengths}}}"));
+        let events = [(100, Event::Cut(ring.into())), (600, Event::Mend(ring.into()))];
+        let report = rig.run(&Workload::new(Pattern::AllToAll, Op::Send, 40, 1), &events);
+        assert_eq!(report.messages, all_delivered(pairs), "{lengths}");
+    }
+}
+
+#[test]
 fn one_context_one_tlb_entry_and_one_slot_carry_traffic_through_errors_and_a_reset() {
     let rig = Rig::new(SMALLEST);
     for &op in Op::ALL {
