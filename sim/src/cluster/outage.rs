@@ -31,9 +31,9 @@ impl Outage {
 
     /// Whether a request or its response has no way.
     pub fn parts(&self, [a, b]: [usize; 2]) -> bool {
-        self.tables.as_ref().is_none_or(|tables| {
-            !(self.carries(tables, a, b) && self.carries(tables, b, a))
-        })
+        self.tables
+            .as_ref()
+            .is_none_or(|tables| !(self.carries(tables, a, b) && self.carries(tables, b, a)))
     }
 
     /// Whether messages between these nodes may rightly fail.

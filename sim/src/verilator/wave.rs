@@ -61,8 +61,14 @@ mod tests {
     #[test]
     fn one_file_holds_the_instances_of_several_modules() {
         let modules = [
-            ("a.v", "module t_a (input clk, output reg q); always @(posedge clk) q <= !q; endmodule"),
-            ("b.v", "module t_b (input clk, input d, output e, output f); assign {e, f} = {d, !d}; endmodule"),
+            (
+                "a.v",
+                "module t_a (input clk, output reg q); always @(posedge clk) q <= !q; endmodule",
+            ),
+            (
+                "b.v",
+                "module t_b (input clk, input d, output e, output f); assign {e, f} = {d, !d}; endmodule",
+            ),
         ];
         let (rtl, folder) = (Rtl::from_files("t", modules), tempfile::tempdir().unwrap());
         let signals = |modules: &[&str]| {

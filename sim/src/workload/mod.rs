@@ -18,7 +18,8 @@ impl Workload {
     pub fn check(&self, design: &Design) -> Result<(), Error> {
         self.check_for(design).map_err(Error::Input)?;
         // Under `Uniform` another seed may need a little more room, which the run then refuses.
-        Layout::new(self, &self.plan(&Vec::from_iter(design.topology().hosts()), 0), design).map(drop)
+        Layout::new(self, &self.plan(&Vec::from_iter(design.topology().hosts()), 0), design)
+            .map(drop)
     }
 
     /// Sets the hosts up, runs the workload with each event at its cycle, and judges it.

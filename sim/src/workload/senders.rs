@@ -47,7 +47,8 @@ impl Senders {
         let Layout { stride, slots, lengths } = Layout::new(workload, &plan, cluster.design())?;
         let mut queues = Vec::new();
         for (((from, to), due), [sources, destinations]) in plan.into_iter().zip(slots) {
-            let (flow, is_answer) = (traffic.flow(from, to, op.path()), workload.is_answer(from, to));
+            let (flow, is_answer) =
+                (traffic.flow(from, to, op.path()), workload.is_answer(from, to));
             let (is_finished, alarm) = (false, 0);
             queues.push(Queue { flow, due, is_answer, sources, destinations, is_finished, alarm });
         }

@@ -8,10 +8,12 @@ use scivia_sim::{Cluster, Event, Messages, Report, Reroute, Rtl, Setup, Workload
 pub static RING_OF_2: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {ring: 2}"));
 pub static RING_OF_4: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {ring: 4}"));
 pub static RING_OF_8: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {ring: 8}"));
-pub static TORUS_3X3: LazyLock<Rig> = LazyLock::new(|| Rig::new(include_str!("../../../examples/torus.yaml")));
+pub static TORUS_3X3: LazyLock<Rig> =
+    LazyLock::new(|| Rig::new(include_str!("../../../examples/torus.yaml")));
 pub static TORUS_4X4: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {torus: [4, 4]}"));
 pub static TORUS_2X2X2: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {torus: [2, 2, 2]}"));
-pub static SWITCHED: LazyLock<Rig> = LazyLock::new(|| Rig::new(include_str!("../../../examples/switched.yaml")));
+pub static SWITCHED: LazyLock<Rig> =
+    LazyLock::new(|| Rig::new(include_str!("../../../examples/switched.yaml")));
 
 pub struct Rig {
     pub design: Design,

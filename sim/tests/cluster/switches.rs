@@ -46,7 +46,9 @@ fn a_cut_fails_the_pairs_that_it_parts_and_no_others() {
 fn a_script_may_kill_a_switch_but_not_use_its_host() {
     let parse = |step: &str| Script::parse(&format!("steps: [{step}]"), &SWITCHED.design);
     assert!(parse("kill: 4, reset: 4").is_ok());
-    for step in ["stall: 4", "write: {node: 4, hex: 01}", "op: {kind: send, from: 0, to: 4, size: 1}"] {
+    for step in
+        ["stall: 4", "write: {node: 4, hex: 01}", "op: {kind: send, from: 0, to: 4, size: 1}"]
+    {
         let error = parse(step).unwrap_err().to_string();
         assert!(error.contains("node 4 is a switch") && error.contains("0, 1, 2, 3"), "{error}");
     }

@@ -103,7 +103,9 @@ fn several_streams_are_reported_apart_and_load_only_their_own_rings() {
 #[test]
 fn a_cut_ring_excuses_no_failure_unless_it_parts_the_pair() {
     let mut cluster = TORUS_3X3.rerouted_by(Reroute::Hardware);
-    for (cuts, is_ok) in [("cut: x0, mend: x0", false), ("cut: x0, cut: y1, mend: x0, mend: y1", true)] {
+    for (cuts, is_ok) in
+        [("cut: x0, mend: x0", false), ("cut: x0, cut: y1, mend: x0, mend: y1", true)]
+    {
         let refused = "op: {kind: rdma-write, from: 0, to: 1, dst: 4KiB, size: 1}";
         let text = format!("buffer: 4KiB\nsteps: [{cuts}, {refused}]");
         let script = Script::parse(&text, &TORUS_3X3.design).unwrap();
