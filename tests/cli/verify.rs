@@ -111,7 +111,8 @@ fn senseless_requests_are_refused() {
 #[test]
 fn a_property_that_does_not_apply_is_neither_listed_nor_run() {
     let workspace = Workspace::new();
-    let (name, torus) = ("resent_atomic_runs_once", "verify ring.yaml --set topology.torus=[3,3]");
+    let (name, torus) =
+        ("window::faults::resent_atomic", "verify ring.yaml --set topology.torus=[3,3]");
     assert!(workspace.scivia("verify ring.yaml --list").exits(0).stdout.contains(name));
     assert!(!workspace.scivia(&format!("{torus} --list")).exits(0).stdout.contains(name));
     let refusal = workspace.scivia(&format!("{torus} --only {name}")).exits(2).stderr;
