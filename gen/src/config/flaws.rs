@@ -52,8 +52,8 @@ pub(super) fn explain(flaw: &Flaw, kind: &str, rings: &[Ring], document: &Docume
             error(&switch_path(position), "put it on the rings that it joins, or remove it here")
         }
         Flaw::TooFewHosts => error("topology.switches", "list only the nodes without a host"),
-        Flaw::Apart { ref parts } => document.conflict(
-            [&ring_path(parts[1][0]), &ring_path(parts[0][0])],
+        Flaw::Apart { ref parts } => document.error(
+            &ring_path(parts[1][0]),
             format_args!("{flaw}: {}", some(parts.iter().map(|part| describe(part, rings)), "; ")),
             "add a node of one part to a ring of another, until all are connected",
         ),

@@ -63,8 +63,10 @@ fn descend<'a>(node: &'a mut Node, key: &str, place: Place) -> Result<&'a mut No
         let cause = format_args!("the value above {} has no keys", quoted(key));
         return Err(Problem::new(cause, "set that value as a whole").at(&place));
     };
+    // A key keeps its position, since the order of rings numbers the links.
+    let position = entries.iter().take_while(|entry| entry.key != key).count();
     let old = entries.extract_if(.., |entry| entry.key == key).next();
     let value = old.map_or(Value::Empty, |entry| entry.node.value);
-    let entry = entries.push_mut(Entry::new(key.to_owned(), place.clone(), Node { place, value }));
-    Ok(&mut entry.node)
+    entries.insert(position, Entry::new(key.to_owned(), place.clone(), Node { place, value }));
+    Ok(&mut entries[position].node)
 }

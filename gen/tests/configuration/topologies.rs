@@ -73,7 +73,7 @@ fn each_flaw_is_shown_in_its_place_with_a_fix() {
     for (topology, cause, fix) in [
         ("rings: {a: [0, 1], b: [1, ^3]}".into(), "node 2 is on no ring", "from 0 to 2"),
         ("rings: {a: [0, 1], b: [1, 2, ^1]}".into(), "on the ring twice", "once"),
-        ("rings: {a: [0, 1], ^a: [1, 2]}".into(), "`a`", "remove"),
+        ("rings: {a: [0, 1], ^a: [1, 2]}".into(), "`a`", "keep one"),
         (format!("rings: {{{}s: [4, ^0]}}", spokes(0, 3)), "more than 3 rings", "0 to `switches`"),
         (format!("switches: [0], rings: {{{}s: [^0, 9]}}", spokes(0, 8)), "than 8", "two switches"),
         (format!("{two}, switches: [2, ^2]"), "switch 2 is listed twice", "once"),
