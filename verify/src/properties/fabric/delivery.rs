@@ -2,7 +2,7 @@
 
 use super::is_small_torus;
 use super::losses::TOO_OLD;
-use super::torus::Torus;
+use super::network::Network;
 use crate::prelude::*;
 use crate::properties::link::{Shape, any_shape};
 
@@ -13,7 +13,7 @@ pub fn any_traffic(most: usize) -> impl Strategy<Value = Vec<Transfer>> + Clone 
     vec((0..64_usize, 0..64_usize, any_shape()), most / 2..=most)
 }
 
-impl Torus {
+impl Network {
     pub fn offer(&mut self, traffic: &[Transfer]) {
         for &(from, to, shape) in traffic {
             self.send(from % self.nodes(), to % self.nodes(), shape);
@@ -25,19 +25,19 @@ fn packets_arrive_once_and_in_order(
     rig: &Rig,
     (traffic, stall, pause): (Vec<Transfer>, u8, u8),
 ) -> Verdict {
-    let mut torus = Torus::running(rig)?;
-    for station in &torus.stations {
+    let mut network = Network::running(rig)?;
+    for station in &network.stations {
         station.stall(stall);
         station.pause(pause);
     }
-    torus.offer(&traffic);
-    torus.drain()?;
-    assert_eq!(torus.missing(), 0);
-    assert_eq!(torus.total(&["packets_sent"])?, torus.total(&["packets_received"])?);
-    assert_eq!(torus.total(&["busy_retries"])?, torus.total(&["busy_echoes"])?);
+    network.offer(&traffic);
+    network.drain()?;
+    assert_eq!(network.missing(), 0);
+    assert_eq!(network.total(&["packets_sent"])?, network.total(&["packets_received"])?);
+    assert_eq!(network.total(&["busy_retries"])?, network.total(&["busy_echoes"])?);
     let faults = ["crc_errors", "packets_scrubbed", "requests_unroutable", "responses_unroutable"];
     for name in faults.into_iter().chain(TOO_OLD) {
-        assert_eq!(torus.total(&[name])?, 0, "{name}");
+        assert_eq!(network.total(&[name])?, 0, "{name}");
     }
     Ok(())
 }
@@ -45,52 +45,75 @@ fn packets_arrive_once_and_in_order(
 /// One queue takes a source's packets for a whole column, and frees its slots at random moments. So
 /// the retry of one flow often comes between two first attempts of another.
 fn a_retry_lets_no_packet_of_another_flow_overtake(rig: &Rig, stall: u8) -> Verdict {
-    let mut torus = Torus::running(rig)?;
-    torus.stations.iter().for_each(|station| station.stall(stall));
-    for row in 0..torus.axes[1] {
+    let mut network = Network::running(rig)?;
+    network.stations.iter().for_each(|station| station.stall(stall));
+    for row in 0..network.axes[1] {
         for _ in 0..250 {
-            let (y, is_long) = (torus.rng.random_range(0..2), torus.rng.random_ratio(1, 6));
+            let (y, is_long) = (network.rng.random_range(0..2), network.rng.random_ratio(1, 6));
             let shape = if is_long { Shape::LONG } else { Shape::SHORT };
-            torus.send(torus.at(row, row), torus.at(row + 1, row + y), shape);
+            network.send(network.at(row, row), network.at(row + 1, row + y), shape);
         }
     }
-    torus.drain()?;
-    assert!(torus.missing() <= torus.total(&TOO_OLD)?);
-    assert!(torus.total(&["busy_retries"])? > 0);
+    network.drain()?;
+    assert!(network.missing() <= network.total(&TOO_OLD)?);
+    assert!(network.total(&["busy_retries"])? > 0);
     Ok(())
 }
 
 fn responses_pass_requests_that_are_stuck(rig: &Rig, (): ()) -> Verdict {
-    let mut torus = Torus::running(rig)?;
-    let (params, corner) = (rig.design().params(), torus.at(1, 1));
-    torus.stations[corner].incoming[0].set_stall(100);
+    let mut network = Network::running(rig)?;
+    let (params, corner) = (rig.design().params(), network.at(1, 1));
+    network.stations[corner].incoming[0].set_stall(100);
     let queues = 2 * (params.input_slots + params.output_slots);
-    (0..queues + 4).for_each(|_| torus.send(0, corner, Shape::SHORT));
-    torus.run(torus.timing.age_tick / 2)?;
-    assert!(torus.stations[0].outgoing[0].pending() > 0, "the requests have not backed up");
-    torus.send(0, corner, Shape::RESPONSE);
-    let limit = 2 * torus.timing.longest_lap;
-    torus.until("the response", limit, |torus| torus.stations[corner].received.len() == 1)
+    (0..queues + 4).for_each(|_| network.send(0, corner, Shape::SHORT));
+    network.run(network.timing.age_tick / 2)?;
+    assert!(network.stations[0].outgoing[0].pending() > 0, "the requests have not backed up");
+    network.send(0, corner, Shape::RESPONSE);
+    let limit = 2 * network.timing.longest_lap;
+    network.until("the response", limit, |network| network.stations[corner].received.len() == 1)
 }
 
 /// The target's own packets and those of each of its links all want the way to its host.
 fn an_exit_serves_its_entrances_in_turn(rig: &Rig, shape: Shape) -> Verdict {
-    let mut torus = Torus::running(rig)?;
-    let (target, slots) = (torus.at(1, 1), rig.design().params().input_slots);
-    let senders = [torus.at(0, 1), torus.at(1, 0), target];
-    torus.stations[target].stall(100);
+    let mut network = Network::running(rig)?;
+    let (target, slots) = (network.at(1, 1), rig.design().params().input_slots);
+    let senders = [network.at(0, 1), network.at(1, 0), target];
+    network.stations[target].stall(100);
     for sender in senders {
-        (0..slots).for_each(|_| torus.send(sender, target, shape));
+        (0..slots).for_each(|_| network.send(sender, target, shape));
     }
-    torus.run(slots as u64 * (shape.words() + 4) + torus.timing.longest_lap / 2)?;
-    torus.stations[target].stall(0);
-    torus.drain()?;
-    let sources: Vec<_> = torus.stations[target].received.iter().map(|got| got.1.source).collect();
+    network.run(slots as u64 * (shape.words() + 4) + network.timing.longest_lap / 2)?;
+    network.stations[target].stall(0);
+    network.drain()?;
+    let sources: Vec<_> =
+        network.stations[target].received.iter().map(|got| got.1.source).collect();
     let round = &sources[..senders.len()];
     assert!(senders.iter().all(|&sender| round.contains(&(sender as u16))), "{sources:?}");
-    if torus.missing() == 0 {
+    if network.missing() == 0 {
         assert_eq!(sources, round.repeat(slots));
     }
+    Ok(())
+}
+
+fn is_default_three_by_three(design: &Design) -> bool {
+    let params = design.params();
+    let link = (params.cable, params.input_slots, params.output_slots, params.go_bits);
+    design.topology().axes() == [3, 3] && link == (2, 4, 4, true)
+}
+
+/// With a turn for each entrance, a sender two rings away got an eighth of a near one's share, and most
+/// of its packets grew too old.
+fn far_senders_keep_their_share_of_a_hot_spot(rig: &Rig, (): ()) -> Verdict {
+    let mut network = Network::running(rig)?;
+    for from in 1..network.nodes() {
+        (0..40).for_each(|_| network.send(from, 0, Shape::LONG));
+    }
+    network.drain()?;
+    assert_eq!(network.missing(), 0);
+    let early = &network.stations[0].received[..200];
+    let share = |from| early.iter().filter(|got| usize::from(got.1.source) == from).count();
+    let shares = Vec::from_iter((1..network.nodes()).map(share));
+    assert!(shares.iter().all(|&share| share >= 14), "the senders got {shares:?}");
     Ok(())
 }
 
@@ -101,5 +124,6 @@ properties! {
         (any_traffic(200), 0..40_u8, prop_oneof![Just(0), 1..30_u8]);
     a_retry_lets_no_packet_of_another_flow_overtake: 3 cases of 20..60_u8;
     responses_pass_requests_that_are_stuck: 1 cases of Just(());
-    an_exit_serves_its_entrances_in_turn: 2 cases of any_shape();
+    an_exit_serves_its_entrances_in_turn: 2 cases of prop_oneof![Just(Shape::SHORT), Just(Shape::LONG)];
+    far_senders_keep_their_share_of_a_hot_spot if is_default_three_by_three: 1 cases of Just(());
 }

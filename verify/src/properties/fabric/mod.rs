@@ -1,15 +1,17 @@
-//! The fabric alone: tori of links and crossbars, with test benches in place of the hosts.
+//! The fabric alone: networks of links and crossbars, with test benches in place of the hosts.
 
 mod delivery;
 mod losses;
+mod network;
 mod speed;
 mod station;
-mod torus;
+mod switching;
 
 use crate::prelude::*;
 
 pub fn properties() -> Vec<Property> {
-    [delivery::properties(), losses::properties(), speed::properties()].concat()
+    [delivery::properties(), losses::properties(), speed::properties(), switching::properties()]
+        .concat()
 }
 
 /// Each case builds every node, so a large torus would take too long.

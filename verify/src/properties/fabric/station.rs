@@ -26,7 +26,9 @@ pub struct Station {
 
 impl Station {
     pub fn new(rig: &Rig, id: usize) -> Checked<Self> {
-        let mut bench = rig.bench("fabric")?;
+        // Where nodes differ, each kind has a module of its own.
+        let own = format!("{}_fabric", rig.rtl().module_of(id));
+        let mut bench = rig.bench(if rig.rtl().source(&own).is_ok() { &own } else { "fabric" })?;
         let fields = ["data", "last"];
         let outgoing = ["request_out", "response_out"].map(|name| bench.sender(name, fields));
         let incoming = ["request_in", "response_in"].map(|name| bench.receiver(name, fields));

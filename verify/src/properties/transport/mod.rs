@@ -47,10 +47,13 @@ mod tests {
     #[test]
     fn the_manual_gives_the_times_of_the_default_rings() {
         let manual = include_str!("../../../../docs/transport.md");
-        let table = manual.split_once("| Ring of 4 | Ring of 8 |\n|---|---|---|\n").unwrap().1;
+        let table = manual
+            .split_once("| Ring of 4 | Ring of 8 | 3x3 torus |\n|---|---|---|---|\n")
+            .unwrap()
+            .1;
         let rows = table.lines().take_while(|line| line.starts_with('|'));
-        for (column, nodes) in [(2, 4), (3, 8)] {
-            let design = Design::parse(&format!("topology: {{ring: {nodes}}}")).unwrap();
+        for (column, topology) in [(2, "ring: 4"), (3, "ring: 8"), (4, "torus: [3, 3]")] {
+            let design = Design::parse(&format!("topology: {{{topology}}}")).unwrap();
             let Timing { tick, room_wait, lifetime, silence, rest, longest_probe_wait, .. } =
                 design.params().transport_timing();
             let cells = rows.clone().map(|row| row.split('|').nth(column).unwrap());

@@ -2,6 +2,7 @@
 
 use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use scivia_gen::Design;
 use scivia_spec::link;
 use scivia_spec::packet::Packet;
 
@@ -35,7 +36,10 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn new(nodes: &[u16], link: link::Timing, rng: Xoshiro256PlusPlus) -> Self {
+    pub fn new(nodes: &[u16], design: &Design, rng: Xoshiro256PlusPlus) -> Self {
+        // It stands for the longest route.
+        let mut link = design.params().link_timing();
+        link.lifetime += (design.topology().most_rings() as u64 - 1) * link.onward_lifetime;
         let inputs = nodes.iter().flat_map(|&node| [(node, false), (node, true)]);
         let inputs = inputs.map(|input| (input, Vec::new())).collect();
         Self { weather: Weather::default(), log: Vec::new(), link, inputs, rng }

@@ -49,7 +49,7 @@ impl Testbed {
         }
         Ok(Self {
             nodes,
-            network: Network::new(&ids, params.link_timing(), rig.rng()),
+            network: Network::new(&ids, rig.design(), rig.rng()),
             ledger: Ledger::default(),
             timing: params.transport_timing(),
             timeout: params.timeout,

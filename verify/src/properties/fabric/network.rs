@@ -1,4 +1,4 @@
-//! A torus of fabrics, and a ledger of what was sent through it.
+//! The fabrics of a design, cabled together, and a ledger of what was sent through it.
 
 use std::collections::HashMap;
 
@@ -17,15 +17,16 @@ pub struct Outlet {
     pub cable: Cable,
     /// Each send that entered it, with the cycle of its last word.
     pub sends: Vec<(u64, Packet)>,
-    downstream: usize,
+    /// The node and link that it enters.
+    far_end: (usize, usize),
     decoder: Decoder,
 }
 
-pub struct Torus {
+pub struct Network {
     pub stations: Vec<Station>,
     /// By node and link.
     pub outlets: Vec<Vec<Outlet>>,
-    /// The lengths of the axes, one for each link.
+    /// The lengths of a torus's axes, one for each link.
     pub axes: Vec<usize>,
     pub cycle: u64,
     pub timing: Timing,
@@ -34,21 +35,25 @@ pub struct Torus {
     pub sent: Vec<Packet>,
 }
 
-impl Torus {
-    /// A torus whose rings are up, and quiet.
+impl Network {
+    /// A network whose rings are up, and quiet.
     pub fn running(rig: &Rig) -> Checked<Self> {
         let (params, topology) = (rig.design().params(), rig.design().topology());
+        let far_end = |node, link| {
+            let next = topology.downstream(node, link);
+            (next, topology.link_on(next, topology.links(node)[link]).expect("a member has a link"))
+        };
         let outlet = |node, link| Outlet {
             cable: Cable::new(params.cable, Floating::Noise, rig.seed()),
             sends: Vec::new(),
-            downstream: topology.downstream(node, link),
+            far_end: far_end(node, link),
             decoder: Decoder::default(),
         };
         let (nodes, axes) = (0..topology.nodes(), topology.axes().to_vec());
-        let mut torus = Self {
+        let mut network = Self {
             stations: nodes.clone().map(|id| Station::new(rig, id)).collect::<Checked<_>>()?,
             outlets: nodes
-                .map(|id| (0..axes.len()).map(|link| outlet(id, link)).collect())
+                .map(|id| (0..topology.links(id).len()).map(|link| outlet(id, link)).collect())
                 .collect(),
             axes,
             cycle: 0,
@@ -56,21 +61,21 @@ impl Torus {
             rng: rig.rng(),
             sent: Vec::new(),
         };
-        torus.stations.iter().for_each(|station| station.pause(0));
-        let limit = 20 * torus.timing.longest_lap;
-        torus.until("the rings to come up", limit, |torus| {
-            torus.stations.iter().all(Station::is_up)
+        network.stations.iter().for_each(|station| station.pause(0));
+        let limit = 20 * network.timing.longest_lap;
+        network.until("the rings to come up", limit, |network| {
+            network.stations.iter().all(Station::is_up)
         })?;
-        torus.run(torus.timing.longest_lap)?;
-        torus.drain()?;
-        Ok(torus)
+        network.run(network.timing.longest_lap)?;
+        network.drain()?;
+        Ok(network)
     }
 
     pub fn nodes(&self) -> usize {
         self.stations.len()
     }
 
-    /// The node with these first coordinates.
+    /// On a torus, the node with these first coordinates.
     pub fn at(&self, x: usize, y: usize) -> usize {
         x % self.axes[0] + self.axes[0] * (y % self.axes[1])
     }
@@ -86,12 +91,12 @@ impl Torus {
                     {
                         outlet.sends.push((self.cycle, packet));
                     }
-                    arrivals.push((outlet.downstream, link, outlet.cable.carry(Some(word))));
+                    arrivals.push((outlet.far_end, outlet.cable.carry(Some(word))));
                 }
             }
             arrivals
                 .drain(..)
-                .for_each(|(node, link, word)| self.stations[node].receive(link, word));
+                .for_each(|((node, link), word)| self.stations[node].receive(link, word));
             self.stations.iter_mut().try_for_each(|station| station.tick(self.cycle))?;
             self.cycle += 1;
         }
@@ -112,7 +117,7 @@ impl Torus {
     /// Runs until every queue is empty.
     pub fn drain(&mut self) -> Verdict {
         let limit = self.timing.lifetime * (4 + self.sent.len() as u64 / 8);
-        self.until("empty queues", limit, |torus| torus.stations.iter().all(Station::is_idle))
+        self.until("empty queues", limit, |network| network.stations.iter().all(Station::is_idle))
     }
 
     /// Queues a packet with random data. Its transactionId is its serial number.
