@@ -50,10 +50,10 @@ fn assert_every_tool_accepts(config: &str, top: &str) {
     let slang = ["-c", SLANG, "-Wextra", "-Werror", "--top", top, &files];
     assert_silent(&here, tool("python3").args(slang));
     // Flattening the node shows loops that pass through several modules.
+    let flattened = if top.ends_with("_cluster") { &nodes[0].module } else { top };
     let script = format!(
-        "read_verilog {files}; hierarchy -check -top {top}; proc; flatten {}; check -assert; \
-         select -assert-none t:$*latch*",
-        nodes[0].module
+        "read_verilog {files}; hierarchy -check -top {top}; proc; flatten {flattened}; \
+         check -assert; select -assert-none t:$*latch*"
     );
     // Yosys remarks on each memory of one word that it makes a register.
     assert_silent(&here, tool("yosys -q -w Replacing.memory -p").arg(script));
@@ -78,6 +78,16 @@ fn a_large_design_is_clean() {
 fn a_design_of_odd_sizes_is_clean() {
     let config = "interleaved.yaml --set link.go_bits=no --set via.tlb.entries=3";
     assert_every_tool_accepts(config, "row_node");
+}
+
+#[test]
+fn a_node_of_a_large_torus_is_clean() {
+    assert_every_tool_accepts("torus.yaml --set name=cube --set topology.torus=[5,4,3]", "cube_node");
+}
+
+#[test]
+fn a_switch_is_clean() {
+    assert_every_tool_accepts("switched.yaml --set name=hub", "hub_switch");
 }
 
 /// One name is a keyword, and the other starts a directive when it starts a comment.
@@ -115,5 +125,38 @@ fn the_cluster_comes_up_in_icarus_with_its_cables_in_order() {
         assert_silent(&here, &mut tool(&format!("iverilog -DCABLE={cable} -c lab.f bench.v")));
         let output = here.run(&mut tool("vvp -n a.out"), "").exits(0).stdout;
         assert_eq!(output, "up; ids 0 1 2; answered 010\n");
+    }
+}
+
+/// Each link is made to send its own name, which must reach the next member of its ring.
+#[test]
+fn the_cluster_follows_the_manifest_on_named_rings_and_a_torus() {
+    for config in ["switched.yaml", "torus.yaml --set topology.torus=[3,2]"] {
+        let here = Workspace::new();
+        here.scivia(&format!("gen {config} -o .")).exits(0);
+        let Manifest { cluster, file_list, nodes, rings, .. } =
+            Manifest::read(here.path(".")).unwrap();
+        let link = |id: usize, ring: &String| {
+            let kind = if nodes[id].module.contains("_switch") { "switch" } else { "node" };
+            let link = nodes[id].links.iter().position(|own| own == ring).unwrap();
+            format!("cluster.{kind}{id}.link{link}")
+        };
+        let (mut forces, mut checks, mut cables) = (String::new(), String::new(), 0);
+        for (ring, members) in &rings {
+            for (&from, &to) in members.iter().zip(members.iter().cycle().skip(1)) {
+                cables += 1;
+                forces += &format!("force {}_tx_data = {cables};\n", link(from, ring));
+                checks += &format!("right += {}_rx_data === {cables};\n", link(to, ring));
+            }
+        }
+        let bench = format!(
+            "module bench; reg clk = 0, rst = 1; integer right = 0; always #1 clk = !clk;\n\
+             {cluster} cluster (.clk(clk), .rst(rst));\n\
+             initial begin {forces} #4 rst = 0; #10 {checks} $display(\"%0d\", right); $finish(0); end\n\
+             endmodule\n"
+        );
+        here.write("bench.v", &bench);
+        here.run(&mut tool(&format!("iverilog -g2012 -c {file_list} bench.v")), "").exits(0);
+        assert_eq!(here.run(&mut tool("vvp -n a.out"), "").exits(0).stdout, format!("{cables}\n"));
     }
 }

@@ -27,8 +27,8 @@ pub(crate) struct Cluster {
     switch: ById<SwitchPorts>,
     /// In the order of the links that they leave: by node, then by link.
     cable: Vec<Cable>,
-    hosts: Vec<Constant<Bits<16>>>,
-    switches: Vec<Constant<Bits<16>>>,
+    host_id: Vec<Constant<Bits<16>>>,
+    switch_id: Vec<Constant<Bits<16>>>,
     on_node: Vec<Constant<Socket>>,
     on_switch: Vec<Constant<Socket>>,
 }
@@ -56,8 +56,8 @@ impl Cluster {
             node: ById::new(&hosts, |id| NodePorts::new(catalogue.module_of(id), links(id))),
             switch: ById::new(&switches, |id| SwitchPorts::new(catalogue.module_of(id), links(id))),
             cable,
-            hosts: constants(&hosts),
-            switches: constants(&switches),
+            host_id: constants(&hosts),
+            switch_id: constants(&switches),
             on_node: on_node.into_iter().map(Constant::new).collect(),
             on_switch: on_switch.into_iter().map(Constant::new).collect(),
         }
@@ -95,21 +95,21 @@ impl Logic for Cluster {
         for i in 0..self.cable.len() {
             self.cable[i].clock.next = self.clock.val();
         }
-        for i in 0..self.hosts.len() {
-            self.node[self.hosts[i].val().index()].clock.next = self.clock.val();
-            self.node[self.hosts[i].val().index()].node_id.next = self.hosts[i].val();
+        for i in 0..self.host_id.len() {
+            self.node[self.host_id[i].val().index()].clock.next = self.clock.val();
+            self.node[self.host_id[i].val().index()].node_id.next = self.host_id[i].val();
             TlpSink::link(
-                &mut self.n[self.hosts[i].val().index()].s_axis_pcie,
-                &mut self.node[self.hosts[i].val().index()].s_axis_pcie,
+                &mut self.n[self.host_id[i].val().index()].s_axis_pcie,
+                &mut self.node[self.host_id[i].val().index()].s_axis_pcie,
             );
             TlpSource::link(
-                &mut self.n[self.hosts[i].val().index()].m_axis_pcie,
-                &mut self.node[self.hosts[i].val().index()].m_axis_pcie,
+                &mut self.n[self.host_id[i].val().index()].m_axis_pcie,
+                &mut self.node[self.host_id[i].val().index()].m_axis_pcie,
             );
         }
-        for i in 0..self.switches.len() {
-            self.switch[self.switches[i].val().index()].clock.next = self.clock.val();
-            self.switch[self.switches[i].val().index()].node_id.next = self.switches[i].val();
+        for i in 0..self.switch_id.len() {
+            self.switch[self.switch_id[i].val().index()].clock.next = self.clock.val();
+            self.switch[self.switch_id[i].val().index()].node_id.next = self.switch_id[i].val();
         }
 
         // rust-hdl cannot index the target of an assignment by a `let`.
