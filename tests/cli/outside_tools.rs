@@ -82,7 +82,10 @@ fn a_design_of_odd_sizes_is_clean() {
 
 #[test]
 fn a_node_of_a_large_torus_is_clean() {
-    assert_every_tool_accepts("torus.yaml --set name=cube --set topology.torus=[5,4,3]", "cube_node");
+    assert_every_tool_accepts(
+        "torus.yaml --set name=cube --set topology.torus=[5,4,3]",
+        "cube_node",
+    );
 }
 
 #[test]
