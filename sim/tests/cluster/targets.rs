@@ -2,7 +2,7 @@
 
 use scivia_sim::{Event, Op, Pattern, Workload};
 
-use crate::rig::{RING_OF_2, RING_OF_8, all_delivered, run};
+use crate::rig::{RING_OF_2, RING_OF_8, TORUS_3X3, TORUS_4X4, all_delivered, run};
 
 #[test]
 fn a_short_store_takes_at_most_112_cycles_and_a_send_150() {
@@ -69,4 +69,11 @@ fn every_workload_survives_a_bit_error_rate_of_1e_5() {
         [crc_errors, resends] = [crc_errors + counted[0], resends + counted[1]];
     }
     assert!(crc_errors > 20 && resends > 20, "{crc_errors} CRC errors, {resends} resends");
+}
+
+#[test]
+fn uniform_writes_carry_30_bytes_a_cycle_on_a_4x4_torus() {
+    let report = TORUS_4X4.run(&Workload::new(Pattern::Uniform, Op::RdmaWrite, 4096, 8), &[]);
+    assert_eq!(report.messages, all_delivered(128));
+    assert!(report.bytes_per_cycle >= 30.0, "{report}");
 }
