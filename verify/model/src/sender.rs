@@ -73,7 +73,7 @@ impl Sender {
     pub fn probe(&mut self, scenario: &Scenario) -> Option<Packet> {
         match self.state {
             State::Closed | State::Asking if self.queued > 0 => {
-                self.state = State::Asking;
+                (self.state, self.rewound) = (State::Asking, self.state == State::Asking);
                 Some(Packet::Open)
             }
             State::Open | State::Waiting if self.in_flight > 0 => {
@@ -89,7 +89,7 @@ impl Sender {
     pub fn hear(&mut self, scenario: &Scenario, judge: &mut Judge, heard: Acknowledgement) {
         match (self.state, heard.verdict) {
             (State::Asking, Verdict::Resend) => {
-                (self.state, self.oldest, self.rewound) = (State::Open, heard.done, true);
+                (self.state, self.oldest) = (State::Open, heard.done);
             }
             (State::Open | State::Waiting, Verdict::Closed) => {
                 if self.fresh == 0 && scenario.has(Safeguard::Freshness) {

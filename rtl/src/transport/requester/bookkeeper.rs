@@ -84,7 +84,13 @@ impl Logic for Bookkeeper {
         }
         if plan.rewinds | plan.adopts {
             self.updated.next.in_flight = 0.into();
+        }
+        if plan.rewinds {
             self.updated.next.rewound = true;
+        }
+        // The answer to a repeated `open` is stale. Otherwise the next resend tells of a gap.
+        if plan.probes & (plan.state == SendState::Asking) {
+            self.updated.next.rewound = flow.state == SendState::Asking;
         }
         if plan.adopts {
             self.updated.next.oldest = self.done.val();

@@ -14,9 +14,18 @@ fn is_the_nine_node_torus(design: &Design) -> bool {
 
 fn no_flow_stalls_for_long(rig: &Rig, floating: Floating, (ring, cycle): (usize, u64)) -> Verdict {
     let setup = Setup { floating, reroute: Reroute::Hardware, ..rig.setup() };
+    let workload = Workload::new(Pattern::AllToAll, Op::RdmaWrite, 512, 4);
+    pauses_briefly(rig, setup, &workload, (ring, cycle))
+}
+
+fn pauses_briefly(
+    rig: &Rig,
+    setup: Setup,
+    workload: &Workload,
+    (ring, cycle): (usize, u64),
+) -> Verdict {
     let mut cluster = Cluster::new(rig.design(), rig.rtl(), setup)?;
     let cut = Event::Cut(rig.design().rings()[ring].name.clone());
-    let workload = Workload::new(Pattern::AllToAll, Op::RdmaWrite, 512, 4);
     let report = workload.run(&mut cluster, &[(cycle, cut)])?;
     assert!(report.ok && report.messages.delivered == report.messages.sent, "{report}");
     assert!(report.counters.resends > 0, "the cut caught nothing: {report}");
@@ -36,9 +45,18 @@ fn cable_of_noise_is_a_short_pause(rig: &Rig, cut: (usize, u64)) -> Verdict {
     no_flow_stalls_for_long(rig, Floating::Noise, cut)
 }
 
+/// This cut takes the first packet of several flows on a saturated torus. They must go back as soon
+/// as the receiver tells of the gap, since a probe comes too late.
+fn flow_that_loses_its_first_packet_is_no_slower(rig: &Rig, (): ()) -> Verdict {
+    let setup = Setup { seed: 2345, reroute: Reroute::Hardware, ..rig.setup() };
+    let workload = Workload::new(Pattern::AllToAll, Op::RdmaWrite, 1024, 8);
+    pauses_briefly(rig, setup, &workload, (5, 2345))
+}
+
 properties! {
     design: "topology: {torus: [3, 3]}";
     needs: is_the_nine_node_torus;
+    flow_that_loses_its_first_packet_is_no_slower: 1 cases of Just(());
     cable_of_zeros_is_a_short_pause: 1 cases of (0..6usize, 500..3_000u64);
     cable_of_ones_is_a_short_pause: 1 cases of (0..6usize, 500..3_000u64);
     cable_of_noise_is_a_short_pause: 1 cases of (0..6usize, 500..3_000u64);
