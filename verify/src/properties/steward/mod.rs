@@ -3,13 +3,22 @@
 mod crowding;
 mod errands;
 mod malformed;
+mod neighbours;
 mod probe;
 mod station;
 mod testbed;
+mod tours;
 
 use crate::Property;
 
 pub fn properties() -> Vec<Property> {
-    [errands::properties(), malformed::properties(), crowding::properties(), probe::properties()]
-        .concat()
+    [
+        errands::properties(),
+        malformed::properties(),
+        crowding::properties(),
+        probe::properties(),
+        tours::properties(),
+        neighbours::properties(),
+    ]
+    .concat()
 }
