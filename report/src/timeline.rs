@@ -12,8 +12,10 @@ const LANDINGS_IN_AN_INTERVAL: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Timeline {
-    /// Where the intervals begin, and where the last ends. The last takes the remainder.
+    /// Where the intervals begin, and where the last ends.
     pub edges: Vec<u64>,
+    /// Their usual length. The last before an event or the end takes the remainder.
+    pub interval: u64,
     pub all: Trace,
     /// Empty if there is only one flow, or too many.
     pub flows: Vec<([usize; 2], Trace)>,
@@ -38,26 +40,34 @@ impl Timeline {
         let wanted =
             (landings / LANDINGS_IN_AN_INTERVAL).clamp(*INTERVALS.start(), *INTERVALS.end());
         let interval = end.div_ceil(wanted as u64).next_multiple_of(FlowReport::STEP);
-        let edges =
-            Vec::from_iter((0..(end / interval).max(1)).map(|index| index * interval).chain([end]));
+        let edges = edges(report.events.iter().map(|incident| incident.cycle), end, interval);
         Self {
             all: Trace::new(flows, &edges),
             flows: followed
                 .map(|one| ([one[0].from, one[0].to], Trace::new(one, &edges)))
                 .collect(),
             edges,
+            interval,
         }
     }
+}
 
-    pub fn interval(&self) -> u64 {
-        self.edges[1]
-    }
+/// No interval spans an event, or what followed a repair would seem to have come before it.
+fn edges(events: impl Iterator<Item = u64>, end: u64, interval: u64) -> Vec<u64> {
+    let turns = events.map(|cycle| cycle.next_multiple_of(FlowReport::STEP));
+    let mut turns = Vec::from_iter(turns.filter(|&turn| turn < end).chain([0, end]));
+    turns.sort_unstable();
+    turns.dedup();
+    let starts = turns.array_windows().flat_map(|&[from, to]| {
+        (0..((to - from) / interval).max(1)).map(move |index| from + index * interval)
+    });
+    starts.chain([end]).collect()
 }
 
 impl Trace {
     fn new(flows: &[FlowReport], edges: &[u64]) -> Self {
         let count = edges.len() - 1;
-        let index = |cycle: u64| ((cycle / edges[1]) as usize).min(count - 1);
+        let index = |cycle: u64| edges[1..count].partition_point(|&edge| edge <= cycle);
         let (mut bytes, mut latencies) = (vec![0; count], vec![Vec::new(); count]);
         for flow in flows {
             flow.landed.iter().for_each(|&(cycle, landed)| bytes[index(cycle)] += landed);
@@ -68,5 +78,15 @@ impl Trace {
             bytes_per_cycle: bytes.iter().zip(edges.array_windows()).map(rate).collect(),
             latency: latencies.iter_mut().map(|latencies| median_and_longest(latencies)).collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_begins_at_each_event() {
+        assert_eq!(edges([0, 600, 640, 1500].into_iter(), 1500, 256), [0, 256, 640, 896, 1152, 1500]);
     }
 }

@@ -42,7 +42,7 @@ impl Chart {
     pub fn svg(&self, title: &str) -> String {
         let left = 70 + LETTER * self.y.longest_label() as i32;
         let (legend, marks) = (self.legend(left), self.mark_names(left));
-        let top = 16 + ROW * (rows(&legend) + rows(&marks));
+        let top = 16 + ROW * (rows(&legend).max(1) + rows(&marks));
         let (mut text, height) = (String::new(), HEIGHT + top);
         let draw = |area: Area| {
             area.fill(&WHITE)?;
@@ -154,12 +154,16 @@ fn stroke(area: &Area, points: Vec<(i32, i32)>, line: Line, style: ShapeStyle) -
     }
 }
 
-/// Hollow on a dashed line.
+/// Hollow on a dashed line. With no line it is clear, so that one cannot hide another.
 fn marker(area: &Area, series: &Series, (x, y): (i32, i32)) -> Drawn {
     if !series.has_markers {
         return Ok(());
     }
-    let fill = if series.line == Line::Dashed { WHITE } else { colour(series) };
+    let fill = match series.line {
+        Line::Solid => colour(series).to_rgba(),
+        Line::Dashed => WHITE.to_rgba(),
+        Line::None => TRANSPARENT,
+    };
     let edge = colour(series).stroke_width(2);
     let corners: &[(i32, i32)] = match series.colour.unwrap_or(0) % 4 {
         1 => &[(-6, -6), (6, -6), (6, 6), (-6, 6)],

@@ -10,7 +10,7 @@ use crate::numbers::quantities;
 /// Curves beyond this many plots' worth are left to the table.
 const MOST_PANELS: usize = 4;
 /// With more curves than this, the 99th percentiles would hide the medians.
-const MOST_WITH_TAILS: usize = 4;
+const MOST_WITH_TAILS: usize = 3;
 /// Their values are numbers, but in no order that means anything.
 const IDENTIFIERS: [&str; 3] = ["seed", "from", "to"];
 

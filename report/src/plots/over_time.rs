@@ -13,7 +13,7 @@ const TIME: &str = "Time (cycles)";
 const THROUGHPUT: &str = "Throughput over time";
 
 pub fn of_run(Measured { report, timeline, .. }: &Measured) -> [Figure; 2] {
-    let interval = grouped(timeline.interval());
+    let interval = grouped(timeline.interval);
     let flows = || {
         timeline
             .flows
@@ -44,13 +44,13 @@ pub fn of_run(Measured { report, timeline, .. }: &Measured) -> [Figure; 2] {
         Figure::plot(
             "throughput",
             THROUGHPUT,
-            format!("Payload that landed in each interval of {interval} cycles."),
+            format!("Payload that landed in each interval of about {interval} cycles."),
             &throughput,
         ),
         Figure::plot(
             "latency",
             "Latency over time",
-            format!("{which} the messages that arrived in each interval of {interval} cycles."),
+            format!("{which} the messages that arrived in each interval of about {interval} cycles."),
             &latency,
         ),
     ]
