@@ -2,11 +2,11 @@
  * database trade their logs. It checks every word, and it has no code for a broken cable.
  *
  *     scivia cc examples/nine-nodes/all-to-all.c -o all-to-all
- *     scivia run examples/torus.yaml --cut x0@40000 --mend x0@60000 -- ./all-to-all
+ *     scivia run examples/torus.yaml --cut x0@50000 --mend x0@65000 -- ./all-to-all
  */
 #include "../c/example.h"
 
-enum { WORDS = 128, DEFAULT_ROUNDS = 20 };
+enum { WORDS = 128, DEFAULT_ROUNDS = 12 };
 
 /* A peer can be one round ahead, so two receives wait for it. */
 typedef struct {
