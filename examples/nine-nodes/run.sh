@@ -17,7 +17,7 @@ printf '\nBandwidth\n'
 
 printf '\nLatency\n'
 "$scivia" sweep "${torus[@]}" "${streams[@]}" \
-  --workload pingpong --op send --size 8 --count 160 -o "$out/latency"
+  --workload pingpong --op send --size 8 --count 220 -o "$out/latency"
 
 printf '\nAll to all\n'
 "$scivia" cc -O1 "$here/all-to-all.c" -o "$out/all-to-all"

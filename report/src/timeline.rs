@@ -87,6 +87,9 @@ mod tests {
 
     #[test]
     fn an_interval_begins_at_each_event() {
-        assert_eq!(edges([0, 600, 640, 1500].into_iter(), 1500, 256), [0, 256, 640, 896, 1152, 1500]);
+        assert_eq!(
+            edges([0, 600, 640, 1500].into_iter(), 1500, 256),
+            [0, 256, 640, 896, 1152, 1500]
+        );
     }
 }

@@ -30,6 +30,8 @@ const LETTER: i32 = 13;
 const ROW: i32 = 34;
 const RIGHT_MARGIN: i32 = 44;
 const SAMPLE: i32 = 52;
+/// Of the distance between two groups of bars.
+const BARS_WIDTH: f64 = 0.6;
 /// Marks whose names find no room in this many rows keep only their line.
 const MARK_ROWS: usize = 3;
 
@@ -95,7 +97,16 @@ impl Chart {
             let ends = [heights.start, heights.end].map(|y| chart.backend_coord(&(*x, y)));
             stroke(area, ends.to_vec(), Line::Dashed, FAULT.stroke_width(2))?;
         }
-        self.series.iter().try_for_each(|series| {
+        self.series.iter().zip(0..).try_for_each(|(series, nth)| {
+            if series.line == Line::Bars {
+                let width = BARS_WIDTH / self.series.len() as f64;
+                return series.points.iter().try_for_each(|&(x, y)| {
+                    let left = x - BARS_WIDTH / 2.0 + width * f64::from(nth);
+                    let corners = [(left, y), (left + width, heights.start)];
+                    let corners = corners.map(|corner| chart.backend_coord(&corner));
+                    area.draw(&Rectangle::new(corners, colour(series).filled()))
+                });
+            }
             let points =
                 Vec::from_iter(series.points.iter().map(|point| chart.backend_coord(point)));
             stroke(area, points.clone(), series.line, colour(series).stroke_width(3))?;
@@ -150,6 +161,7 @@ fn stroke(area: &Area, points: Vec<(i32, i32)>, line: Line, style: ShapeStyle) -
     match line {
         Line::Solid => area.draw(&PathElement::new(points, style)),
         Line::Dashed => area.draw(&plotters::element::DashedPathElement::new(points, 10, 8, style)),
+        Line::Bars => area.draw(&PathElement::new(points, style.stroke_width(16))),
         Line::None => Ok(()),
     }
 }
@@ -160,7 +172,7 @@ fn marker(area: &Area, series: &Series, (x, y): (i32, i32)) -> Drawn {
         return Ok(());
     }
     let fill = match series.line {
-        Line::Solid => colour(series).to_rgba(),
+        Line::Solid | Line::Bars => colour(series).to_rgba(),
         Line::Dashed => WHITE.to_rgba(),
         Line::None => TRANSPARENT,
     };

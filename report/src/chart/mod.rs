@@ -32,6 +32,8 @@ pub enum Line {
     Solid,
     Dashed,
     None,
+    /// A bar up to each point. All series of its chart have bars, and stand side by side.
+    Bars,
 }
 
 /// The highest value of any series.

@@ -46,6 +46,7 @@ fn head(study: &Study, out: &mut Formatter) -> fmt::Result {
     let verdict = match (count, failed) {
         (1, 0) => "The run is ok.".to_owned(),
         (1, _) => "The run failed.".to_owned(),
+        (2, 0) => "Both points are ok.".to_owned(),
         (_, 0) => format!("All {count} points are ok."),
         _ => format!("{failed} of {count} points failed."),
     };

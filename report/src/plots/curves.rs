@@ -106,7 +106,8 @@ impl<'a> Along<'a> {
             series.splice(..0, tails);
             caption = "Solid lines are medians, and dashed ones 99th percentiles.";
         }
-        let y = Axis::fitting("Latency (cycles)", heights(&series));
+        let floor = (!self.is_ordered).then_some(0.0);
+        let y = Axis::fitting("Latency (cycles)", heights(&series).chain(floor));
         self.figure("Latency", caption, panel, y, series)
     }
 
@@ -117,11 +118,17 @@ impl<'a> Along<'a> {
     }
 
     fn series(&self, curves: &[Curve], measure: impl Fn(&Report) -> Option<f64>) -> Vec<Series> {
-        let line = if self.is_ordered { Line::Solid } else { Line::None };
+        let line = if self.is_ordered { Line::Solid } else { Line::Bars };
         let series = curves.iter().zip(0..).map(|(Curve { name, runs }, colour)| {
             let points =
                 runs.iter().filter_map(|&(x, report)| Some((x, measure(report)?))).collect();
-            Series { name: name.clone(), colour: Some(colour), line, has_markers: true, points }
+            Series {
+                name: name.clone(),
+                colour: Some(colour),
+                line,
+                has_markers: self.is_ordered,
+                points,
+            }
         });
         series.collect()
     }

@@ -35,7 +35,7 @@ pub fn draw(study: &Study) -> Gallery {
         (index, figures)
     };
     Gallery {
-        comparisons: curves::figures(study).into_iter().chain(over_time::compared(study)).collect(),
+        comparisons: over_time::compared(study).into_iter().chain(curves::figures(study)).collect(),
         points: detailed(&study.points).into_iter().map(of_point).collect(),
     }
 }

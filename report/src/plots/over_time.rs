@@ -50,7 +50,9 @@ pub fn of_run(Measured { report, timeline, .. }: &Measured) -> [Figure; 2] {
         Figure::plot(
             "latency",
             "Latency over time",
-            format!("{which} the messages that arrived in each interval of about {interval} cycles."),
+            format!(
+                "{which} the messages that arrived in each interval of about {interval} cycles."
+            ),
             &latency,
         ),
     ]
@@ -68,7 +70,7 @@ pub fn compared(study: &Study) -> Option<Figure> {
         steps(point.label(&study.keys, |_| true), Some(colour), &run.timeline, &run.timeline.all)
     });
     let end = runs.iter().map(|(_, run)| end(&run.timeline)).fold(0.0, f64::max);
-    let caption = "All flows together, for each point. Dashed lines mark the faults and repairs.";
+    let caption = "All flows together, so it also falls when one finishes. Dashed lines mark the faults and repairs.";
     let chart = throughput_chart(series.collect(), end, marks);
     Some(Figure::plot("throughput-over-time", THROUGHPUT, caption.to_owned(), &chart))
 }
