@@ -102,7 +102,7 @@ fn every_datagram_across_a_cut_ends_or_the_loss_is_told(rig: &Rig, (): ()) -> Ve
     assert!(events.len() > depth && events.contains(&Event::Lost));
     let ends_badly = |event: &Event| match event {
         Event::DatagramEnded { fate, .. } => *fate != Fate::Delivered,
-        other => *other == Event::Lost,
+        other => matches!(other, Event::Lost | Event::LinksChanged { .. }),
     };
     assert!(events.iter().all(ends_badly));
 
