@@ -162,5 +162,7 @@ impl Machine {
 fn power_off(world: &Rc<RefCell<World>>, node: usize, kernel: &mut Kernel) {
     *kernel = Kernel::boot(world, node);
     let world = &mut *world.borrow_mut();
-    world.nodes[node] = Node { life: world.cluster.life(node), ..Node::default() };
+    // The count of writes is part of the progress, which must never come back to an old value.
+    let (life, writes) = (world.cluster.life(node), world.nodes[node].writes);
+    world.nodes[node] = Node { life, writes, ..Node::default() };
 }
