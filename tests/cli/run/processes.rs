@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{assert_has, program, script_command};
+use super::{ROOT, assert_has, program, script_command};
 use crate::workspace::{SCIVIA, Workspace};
 
 #[test]
@@ -27,6 +27,17 @@ int main(void) {
     let outcome = here.scivia("run ring.yaml -n 5 -- ./who").exits(0);
     assert_eq!(outcome.stdout, "0/5 node0\n1/5 node1\n2/5 node2\n3/5 node3\n4/5 node0\n");
     assert_eq!(outcome.stderr, "");
+}
+
+#[test]
+fn a_switch_gets_no_rank_and_a_program_runs_across_it() {
+    let here = Workspace::new();
+    here.scivia(&format!("cc {ROOT}/examples/c/pingpong.c -o pingpong")).exits(0);
+    let script = "echo $SCIVIA_RANK $HOSTNAME $SCIVIA_HOSTS; exec ./pingpong";
+    let line = ["run", "switched.yaml", "--", "sh", "-c", script];
+    let outcome = here.run(Command::new(SCIVIA).args(line), "").exits(0);
+    let places = String::from_iter((0..4).map(|rank| format!("{rank} node{rank} 0,1,2,3\n")));
+    assert_eq!(outcome.stdout, places + "20 round trips\n");
 }
 
 #[test]

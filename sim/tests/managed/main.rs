@@ -1,0 +1,4 @@
+//! The network managers on the Verilog, beside the traffic.
+
+mod repairs;
+mod rig;
