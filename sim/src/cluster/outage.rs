@@ -11,29 +11,38 @@ pub(super) struct Outage {
     pub until: Option<u64>,
     pub dead: Vec<usize>,
     topology: Topology,
-    /// The best that the rerouting can do. A plain ring has none.
-    tables: Option<Tables>,
-    /// Whether those tables make a cycle of queues, which may hold up any pair.
+    ways: Ways,
+    /// Whether the tables make a cycle of queues, which may hold up any pair.
     may_jam: bool,
+}
+
+/// What decides whether a pair has a route.
+enum Ways {
+    /// The connected part of each node. The managers' router is under test, so it has no say.
+    Parts(Vec<usize>),
+    /// The tables that the hardware has by itself.
+    Tables(Tables),
 }
 
 impl Outage {
     pub fn new(topology: &Topology, reroute: Reroute, dead: Vec<usize>, since: u64) -> Self {
-        let tables = (!topology.is_plain_ring()).then(|| match reroute {
-            Reroute::Both | Reroute::Manager => scivia_routes::route_within(topology, &dead),
-            Reroute::Hardware => scivia_routes::local(topology, &dead),
-            Reroute::None => scivia_routes::local(topology, &[]),
-        });
-        let has_cycle = |tables| !scivia_routes::check(topology, &dead, tables).cycle.is_empty();
-        let may_jam = reroute == Reroute::Hardware && tables.as_ref().is_some_and(has_cycle);
-        Self { since, until: None, dead, topology: topology.clone(), tables, may_jam }
+        let (ways, may_jam) = if reroute.has_manager() || topology.is_plain_ring() {
+            (Ways::Parts(scivia_routes::parts(topology, &dead)), false)
+        } else {
+            let known = if reroute.has_local_rules() { &dead[..] } else { &[] };
+            let tables = scivia_routes::local(topology, known);
+            let may_jam = !scivia_routes::check(topology, &dead, &tables).cycle.is_empty();
+            (Ways::Tables(tables), may_jam)
+        };
+        Self { since, until: None, dead, topology: topology.clone(), ways, may_jam }
     }
 
     /// Whether a request or its response has no way.
     pub fn parts(&self, [a, b]: [usize; 2]) -> bool {
-        self.tables
-            .as_ref()
-            .is_none_or(|tables| !(self.carries(tables, a, b) && self.carries(tables, b, a)))
+        match &self.ways {
+            Ways::Parts(parts) => parts[a] != parts[b],
+            Ways::Tables(tables) => !(self.carries(tables, a, b) && self.carries(tables, b, a)),
+        }
     }
 
     /// Whether messages between these nodes may rightly fail.
@@ -100,6 +109,13 @@ mod tests {
         assert!(!excused(&torus, Reroute::Hardware, &["y0", "y1"]).is_empty());
         let alone = excused(&torus, Reroute::Both, &["x1", "y1"]);
         assert!(alone.len() == 8 && alone.iter().all(|pair| pair.contains(&4)));
+    }
+
+    #[test]
+    fn a_dead_plain_ring_parts_every_pair() {
+        for &reroute in Reroute::ALL {
+            assert_eq!(excused(&Topology::torus(&[4]).unwrap(), reroute, &["x0"]).len(), 6);
+        }
     }
 
     #[test]
