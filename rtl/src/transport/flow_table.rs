@@ -31,7 +31,7 @@ impl<T: Pack> FlowTable<T> {
     pub(super) fn new(params: &Params) -> Self {
         let width = flow_bits(params);
         Self {
-            records: Ram::new(1 << width),
+            records: Ram::new(1 << width).sparing_blocks(params.is_short_of_block_ram()),
             address: Reg::default().narrow(width),
             clearing: Reg::new(true),
             _last: (1 << width) - 1,

@@ -35,7 +35,11 @@ pub(super) struct Replier {
 
 impl Replier {
     pub(super) fn new(params: &Params) -> Self {
-        Self { results: Ram::new(1 << flow_bits(params)), ..Self::default() }
+        Self {
+            results: Ram::new(1 << flow_bits(params))
+                .sparing_blocks(params.is_short_of_block_ram()),
+            ..Self::default()
+        }
     }
 }
 
