@@ -26,7 +26,7 @@ pub trait Device {
     /// Starts or stops holding back the other CPUs' stores to windows. A [`Manager`](crate::Manager)
     /// does so while it has frozen the fabric: stores that found no way out would fill the node's
     /// port, and its own accesses could not pass them. A host that maps no window need do nothing.
-    fn hold_window_stores(&mut self, _held: bool) {}
+    fn hold_window_stores(&mut self, held: bool);
 
     /// Reads the register at a byte offset into BAR0.
     fn read_register(&mut self, offset: u64) -> Result<u32, DeviceError> {

@@ -104,6 +104,7 @@ impl Manager {
 
     /// A time after which it last heard a leader, or as leader found nothing to do and no link held
     /// down. `None` while it has work.
+    #[doc(hidden)]
     pub fn content_at(&self) -> Option<Duration> {
         self.content_at
     }

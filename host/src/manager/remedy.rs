@@ -21,7 +21,9 @@ pub(super) enum Remedy {
 
 pub(super) fn remedy(topology: &Topology, survey: &Survey) -> Option<Remedy> {
     let is_written_by_hand = survey.states().any(|state| state.installed && !state.guarded);
-    if survey.rings.is_empty() || is_written_by_hand {
+    // Standing aside then would leave those nodes frozen for ever.
+    let is_half_done = survey.states().any(|state| state.frozen && state.guarded);
+    if survey.rings.is_empty() || survey.is_partial || is_written_by_hand && !is_half_done {
         None
     } else if presets_suffice(topology, survey) {
         survey.states().any(|state| state.installed || state.frozen).then_some(Remedy::Presets)

@@ -23,6 +23,8 @@ pub(super) struct Survey {
     pub rings: BTreeSet<usize>,
     /// Nodes that answered over a ring which some member still holds down.
     pub outsiders: BTreeSet<usize>,
+    /// Usable rings lead on beyond an errand's reach, so what is missing may be alive.
+    pub is_partial: bool,
 }
 
 impl Survey {
@@ -70,6 +72,10 @@ impl Survey {
                 }
             }
         }
+        survey.is_partial = frontier.iter().any(|&node| {
+            let mut untried = topology.links(node).iter().filter(|ring| !tried.contains(*ring));
+            untried.any(|&ring| is_usable(topology, node, &states[&node], ring))
+        });
         survey.outsiders = states.into_keys().filter(|node| !survey.has(*node)).collect();
         Ok(survey)
     }

@@ -16,6 +16,10 @@ pub struct RoutingStatus {
     pub usable: u8,
     /// A driver or a manager has replaced the presets.
     pub installed: bool,
+    /// The tables are a manager's.
+    pub guarded: bool,
+    /// The node forwards nothing, as in the middle of a manager's installation.
+    pub frozen: bool,
     /// The presets go round a dead ring.
     pub local_rules: bool,
 }
@@ -29,6 +33,8 @@ impl Driver {
             up: routing_status::UP.get(word) as u8,
             usable: routing_status::USABLE.get(word) as u8,
             installed: routing_status::INSTALLED.is_set(word),
+            guarded: routing_status::GUARDED.is_set(word),
+            frozen: routing_status::FROZEN.is_set(word),
             local_rules: routing_status::LOCAL_RULES.is_set(word),
         })
     }
@@ -64,9 +70,12 @@ impl Driver {
         })
     }
 
-    /// Hands the tables back to the hardware.
+    /// Hands a driver's tables back to the hardware. It refuses a manager's, since the other nodes
+    /// would keep theirs.
     pub fn restore_routes(&self, device: &mut impl Device) -> Result<(), Error> {
-        links(device)?;
+        if self.routing_status(device)?.guarded {
+            return Err(Error::Forbidden(MANAGED));
+        }
         claimed(device, |device| node::write(device, reg::ROUTING_CONTROL, 0))?;
         self.wait_for_sweep(device)
     }
@@ -86,6 +95,7 @@ impl Driver {
     }
 }
 
+const MANAGED: &str = "a manager installed these tables, and it alone can hand them back";
 const RIVAL: &str = "a manager or another driver used the routing tables meanwhile; try again";
 
 /// How many links the tables serve.
@@ -98,9 +108,12 @@ fn links(device: &mut impl Device) -> Result<u64, Error> {
     }
 }
 
-/// Makes `writes` under a new epoch, which shuts out a manager that is half-way through its own.
+/// Makes `writes` under a new epoch, unless a manager is half-way through its own.
 fn claimed<D: Device>(device: &mut D, writes: impl FnOnce(&mut D)) -> Result<(), Error> {
     let old = node::read(device, reg::ROUTING_EPOCH)?;
+    if routing_status::FROZEN.is_set(node::read(device, reg::ROUTING_STATUS)?) {
+        return Err(Error::Forbidden(RIVAL));
+    }
     let new = u64::from((old as u32).wrapping_add(1));
     node::write(device, reg::ROUTING_KEY, old);
     node::write(device, reg::ROUTING_EPOCH, new);

@@ -141,6 +141,9 @@ impl Device for NodeDevice<'_> {
         Ok(())
     }
 
+    /// The caller is the only CPU that stores.
+    fn hold_window_stores(&mut self, _: bool) {}
+
     fn take_interrupt(&mut self) -> bool {
         self.is_current() && self.cluster.host(self.node).take_interrupt()
     }

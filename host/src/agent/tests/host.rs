@@ -90,6 +90,8 @@ impl Device for Host {
         Ok(())
     }
 
+    fn hold_window_stores(&mut self, _: bool) {}
+
     fn take_interrupt(&mut self) -> bool {
         false
     }

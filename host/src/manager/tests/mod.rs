@@ -186,6 +186,27 @@ fn tables_that_a_driver_wrote_are_left_alone() {
 }
 
 #[test]
+fn a_driver_that_breaks_into_an_installation_leaves_no_node_frozen() {
+    let mut world = calm_world(&torus(&[3, 3]));
+    world.inject(Fault::Kill(4));
+    while !world.shared.borrow().network.state(5).frozen {
+        world.run(100);
+    }
+    world.shared.borrow_mut().network.install_by_hand(5);
+    world.run(TIMEOUT);
+    assert_eq!(flaws(&world), [""; 0]);
+}
+
+#[test]
+fn rings_beyond_an_errands_reach_are_not_taken_for_dead() {
+    let chain = Vec::from_iter((0..26).map(|node| [node, node + 1]));
+    let mut world = calm_world(&named(&Vec::from_iter(chain.iter().map(|it| &it[..])), &[]));
+    world.run(16 * TIMEOUT);
+    let network = &world.shared.borrow().network;
+    assert!((0..27).all(|node| network.state(node).epoch == 0));
+}
+
+#[test]
 fn it_repairs_while_a_fifth_of_all_hops_lose_their_letter() {
     let mut world = calm_world(&torus(&[3, 3]));
     world.shared.borrow_mut().noise = 0.2;

@@ -126,6 +126,7 @@ impl Network {
     pub fn install_by_hand(&mut self, node: usize) {
         self.control(node, true, false);
         self.nodes[node].registers.guarded = false;
+        self.nodes[node].registers.epoch += 1;
     }
 
     fn control(&mut self, node: usize, installed: bool, frozen: bool) {

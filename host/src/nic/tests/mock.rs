@@ -87,6 +87,8 @@ impl Device for Mock {
         Ok(())
     }
 
+    fn hold_window_stores(&mut self, _: bool) {}
+
     fn take_interrupt(&mut self) -> bool {
         std::mem::take(&mut self.interrupt)
     }

@@ -5,3 +5,4 @@ mod exports;
 mod mock;
 mod queues;
 mod resources;
+mod routing;

@@ -76,6 +76,9 @@ impl Device for Bus<'_> {
         Err(format!("the card has not answered in {patience} cycles").into())
     }
 
+    /// Only a manager asks, and it has a device of its own.
+    fn hold_window_stores(&mut self, _: bool) {}
+
     fn take_interrupt(&mut self) -> bool {
         self.world.borrow_mut().cluster.host(self.node).take_interrupt()
     }

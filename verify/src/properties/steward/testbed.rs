@@ -116,6 +116,8 @@ impl Device for Host<'_> {
         Ok(())
     }
 
+    fn hold_window_stores(&mut self, _: bool) {}
+
     fn take_interrupt(&mut self) -> bool {
         false
     }
