@@ -2,7 +2,7 @@
 
 use scivia_sim::{Event, Op, Pattern, Workload};
 
-use crate::rig::{RING_OF_2, RING_OF_8, TORUS_3X3, TORUS_4X4, all_delivered, run};
+use crate::rig::{RING_OF_2, RING_OF_8, TORUS_4X4, all_delivered, run};
 
 #[test]
 fn a_short_store_takes_at_most_112_cycles_and_a_send_150() {

@@ -68,7 +68,7 @@ fn flaws(world: &World) -> Vec<String> {
 fn storm(seed: u64, spoil: fn(&mut Manager)) -> World {
     let topologies = topologies();
     let topology = &topologies[seed as usize % topologies.len()];
-    let mut world = World::new(topology, seed % 5 != 0, seed, spoil);
+    let mut world = World::new(topology, !seed.is_multiple_of(5), seed, spoil);
     world.shared.borrow_mut().noise = [0.0, 0.01, 0.05][seed as usize / 6 % 3];
     for _ in 0..12 {
         let mut shared = world.shared.borrow_mut();
