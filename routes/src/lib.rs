@@ -17,7 +17,9 @@ mod waits;
 
 pub use check::{Verdict, check, parts};
 pub use flaw::Flaw;
-pub use local::{Outlook, local, local_with};
+pub use local::local;
+#[doc(hidden)]
+pub use local::{Outlook, local_with};
 pub use router::{route, route_within};
 pub use tables::Tables;
 pub use topology::{Ring, Topology};
