@@ -53,6 +53,11 @@ fn build_library(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     cargo.args(["--target", &target, "--target-dir"]).arg(&folder);
     if profile == "release" {
         cargo.args(["--release", "--config", "profile.release.lto=true"]);
+    } else {
+        // These are optimised for the simulator's sake, and a program uses little of them.
+        for package in ["scivia-host", "scivia-routes", "scivia-spec"] {
+            cargo.arg("--config").arg(format!("profile.dev.package.{package}.opt-level=0"));
+        }
     }
     // Linting and instrumenting are meant for the command.
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_ENCODED_RUSTFLAGS");

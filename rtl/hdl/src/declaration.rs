@@ -50,18 +50,6 @@ impl Declaration {
     }
 }
 
-/// Stands for `Box` where `#[hdl_gen]` builds a tree. The real `new` is inlined even without
-/// optimisation, at each of many thousands of nodes.
-pub enum TreeBox {}
-
-impl TreeBox {
-    #[inline(never)]
-    #[allow(clippy::new_ret_no_self)]
-    pub fn new<T>(node: T) -> Box<T> {
-        Box::new(node)
-    }
-}
-
 /// A value that Rust worked out as the block was built. An empty name prints as the value.
 pub struct Constant {
     pub(crate) name: &'static str,

@@ -40,6 +40,8 @@ mod backend;
 pub mod declaration;
 mod language;
 mod prim;
+#[doc(hidden)]
+pub mod tree;
 
 pub use backend::{Error, Module, Port, emit};
 #[doc(hidden)]

@@ -164,7 +164,8 @@ impl Lowering {
         let (receiver, method, width) = (&call.receiver, &call.method, &call.turbofish);
         match method.to_string().as_str() {
             "val" => {
-                let (signal, indexes) = (quote!(#receiver.val()), self.indexes(receiver)?);
+                // `#[hdl_gen]` reads a bare signal alike, and is slow over each method call.
+                let (signal, indexes) = (quote!(#receiver), self.indexes(receiver)?);
                 if indexes.is_empty() {
                     return Ok(signal);
                 }
