@@ -127,6 +127,21 @@ fn errors_name_the_module_the_port_or_the_line() {
 }
 
 #[test]
+fn designs_that_share_a_model_keep_their_own_names() {
+    for name in ["t", "other"] {
+        let file = |module: &str, text: &str| {
+            (format!("{name}_{module}.v"), text.replace("t_probe", &format!("{name}_probe")))
+        };
+        let flat = PROBE.replace("t_invert invert (wide, inverse);", "");
+        let rtl = Rtl::from_files(name, [file("probe", &flat)]);
+        let mut bench = Bench::new(&rtl, "probe", 1).unwrap();
+        bench.set("stop", 1);
+        let fault = bench.tick().unwrap_err().to_string();
+        assert!(fault.contains(&format!("rtl/{name}_probe.v:18")), "{fault}");
+    }
+}
+
+#[test]
 fn wave_file_spans_every_cycle() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a wave.fst");

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::cache::Cache;
-use super::sources::Source;
 use super::tools::{COMPILER, Toolchain, VERILATOR};
 use super::{ModelError, ports};
 
@@ -53,11 +52,14 @@ impl Build {
     }
 }
 
+/// A Verilog file's name and text.
+type File = (String, String);
+
 /// The cache's folder that holds `top`'s [`LIBRARY`] and [`HEADER`].
-pub(super) fn compile(top: &str, sources: &[&Source], build: Build) -> Result<PathBuf, ModelError> {
+pub(super) fn compile(top: &str, sources: &[File], build: Build) -> Result<PathBuf, ModelError> {
     let compiler = Compiler { tools: Toolchain::find()?, cache: Cache::open()? };
     let recipe = [top, VERILATOR_FLAGS, build.verilator_flags(), build.optimisation(), SHIM];
-    let files = sources.iter().flat_map(|source| [&*source.name, &source.text]);
+    let files = sources.iter().flat_map(|(name, text)| [name.as_str(), text]);
     compiler.cached("model", recipe.into_iter().chain(files), |entry| {
         let work = tempfile::tempdir_in(entry).map_err(ModelError::at(entry))?;
         let header = verilate(work.path(), top, sources, build)?;
@@ -67,17 +69,12 @@ pub(super) fn compile(top: &str, sources: &[&Source], build: Build) -> Result<Pa
 }
 
 /// Fills `work` with C++, and returns the model's header.
-fn verilate(
-    work: &Path,
-    top: &str,
-    sources: &[&Source],
-    build: Build,
-) -> Result<String, ModelError> {
+fn verilate(work: &Path, top: &str, sources: &[File], build: Build) -> Result<String, ModelError> {
     // Verilator reads copies, so a file that is edited meanwhile cannot spoil the cache.
-    let copy = |source: &&Source| Path::new("rtl").join(&source.name);
+    let copy = |(name, _): &File| Path::new("rtl").join(name);
     fs::create_dir(work.join("rtl")).map_err(ModelError::at(work))?;
     for source in sources {
-        write(&work.join(copy(source)), &source.text)?;
+        write(&work.join(copy(source)), &source.1)?;
     }
     VERILATOR.run(|command| {
         command.current_dir(work).args(VERILATOR_FLAGS.split_whitespace());
@@ -108,7 +105,7 @@ impl Compiler {
         folder: &Path,
         prepare: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Result<(), ModelError> {
-        let include = &self.tools.include;
+        let include = self.tools.include()?;
         let output = COMPILER.run(|command| {
             command.current_dir(folder).args(COMPILER_FLAGS.split_whitespace());
             prepare(command.arg("-I").arg(include).arg("-I").arg(include.join("vltstd")))
@@ -180,7 +177,7 @@ impl Compiler {
             objects.push(self.runtime(&["verilated_fst_c.cpp"])?);
             libraries.push("-lz");
             // Older versions of Verilator carry their own copy.
-            if !self.tools.include.join("gtkwave/lz4.c").exists() {
+            if !self.tools.include()?.join("gtkwave/lz4.c").exists() {
                 libraries.push("-llz4");
             }
         }

@@ -1,5 +1,6 @@
 //! Compiles Verilog with Verilator, loads the result and clocks it.
 
+mod alias;
 mod cache;
 mod compile;
 mod error;

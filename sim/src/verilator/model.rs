@@ -7,6 +7,7 @@ use std::{fmt, fs, mem};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
+use super::alias::Alias;
 use super::compile::{HEADER, LIBRARY};
 use super::ports::{self, Declaration};
 use super::{Build, Fault, Instance, ModelError, Port};
@@ -34,13 +35,19 @@ pub(super) struct Shim {
 #[derive(Clone)]
 pub struct Model {
     module: Arc<str>,
+    alias: Alias,
     pub(super) ports: Arc<[Declaration]>,
     pub(super) shim: Shim,
     pub(super) build: Build,
 }
 
 impl Model {
-    pub(super) fn load(module: &str, build: Build, entry: &Path) -> Result<Self, ModelError> {
+    pub(super) fn load(
+        module: &str,
+        alias: Alias,
+        build: Build,
+        entry: &Path,
+    ) -> Result<Self, ModelError> {
         let header = fs::read_to_string(entry.join(HEADER)).map_err(ModelError::at(entry))?;
         // SAFETY: the library was built from `shim.cpp`, whose signatures `Shim` repeats.
         let shim = unsafe {
@@ -57,7 +64,9 @@ impl Model {
             mem::forget(library);
             shim
         };
-        Ok(Self { module: module.into(), ports: ports::declared_in(&header).into(), shim, build })
+        let mut ports = ports::declared_in(&header);
+        ports.iter_mut().for_each(|port| port.name = alias.restore(&port.name));
+        Ok(Self { module: module.into(), alias, ports: ports.into(), shim, build })
     }
 
     /// The module's name in the Verilog.
@@ -98,6 +107,7 @@ impl fmt::Debug for Model {
 pub(super) struct World {
     /// That of the model which made it.
     pub shim: Shim,
+    alias: Alias,
     handle: Handle,
     /// Present if the world is shared; otherwise its one instance has it alone.
     turn: Option<Mutex<()>>,
@@ -112,7 +122,8 @@ impl World {
     pub fn new(model: &Model, shared: bool) -> Self {
         // SAFETY: the call has no preconditions.
         let handle = unsafe { (model.shim.world)() };
-        Self { shim: model.shim, handle, turn: shared.then(Mutex::default) }
+        let turn = shared.then(Mutex::default);
+        Self { shim: model.shim, alias: model.alias.clone(), handle, turn }
     }
 
     #[inline]
@@ -129,7 +140,7 @@ impl World {
             return Ok(());
         }
         // SAFETY: the shim's message lasts until the next call on this world.
-        Err(Fault(unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned()))
+        Err(Fault(self.alias.restore(&unsafe { CStr::from_ptr(message) }.to_string_lossy())))
     }
 }
 

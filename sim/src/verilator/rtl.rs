@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use scivia_gen::{Design, Manifest, ManifestNode};
 
+use super::alias::Alias;
 use super::compile::compile;
 use super::sources::{self, Source};
 use super::{Build, Model, ModelError};
@@ -120,8 +121,20 @@ impl Rtl {
         }
         self.position(module)?;
         let top = self.full_name(module);
-        let entry = compile(&top, &sources::needed_by(&top, &self.sources), build)?;
-        let model = Model::load(&top, build, &entry)?;
+        let needed = sources::needed_by(&top, &self.sources);
+        // A wave shows the modules' names.
+        let alias = match build {
+            Build::Waves => Alias::none(),
+            _ => Alias::new(self.full_name(""), &needed),
+        };
+        let entry = compile(&alias.common_name(&top), &alias.common_sources(&needed), build);
+        let entry = entry.map_err(|error| match error {
+            ModelError::Rejected { tool, log } => {
+                ModelError::Rejected { tool, log: alias.restore(&log) }
+            }
+            other => other,
+        })?;
+        let model = Model::load(&top, alias, build, &entry)?;
         models().insert(key, model.clone());
         Ok(model)
     }

@@ -24,8 +24,13 @@ impl Source {
         self.modules.iter().any(|declared| declared == module)
     }
 
+    /// Whether the file's name or its code has this text.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.name.contains(text) || self.words.iter().any(|word| word.contains(text))
+    }
+
     /// Whether this file can affect others that do not name it.
-    fn is_global(&self) -> bool {
+    pub fn is_global(&self) -> bool {
         self.modules.is_empty() || self.words.contains("`define")
     }
 }
@@ -45,9 +50,12 @@ pub(super) fn needed_by<'a>(top: &str, sources: &'a [Source]) -> Vec<&'a Source>
     sources.iter().zip(needed).filter_map(|(source, needed)| needed.then_some(source)).collect()
 }
 
+pub(super) fn in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '`')
+}
+
 /// The identifiers, keywords and directives outside comments and strings.
 fn words(mut text: &str) -> Vec<&str> {
-    let in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '`');
     let mut words = Vec::new();
     while let Some(first) = text.chars().next() {
         text = if let Some(comment) = text.strip_prefix("//") {

@@ -43,8 +43,7 @@ impl Tool {
 pub(super) struct Toolchain {
     /// Differs whenever either tool does.
     pub versions: String,
-    /// Holds the source of Verilator's runtime.
-    pub include: PathBuf,
+    include: OnceLock<PathBuf>,
 }
 
 impl Toolchain {
@@ -54,9 +53,17 @@ impl Toolchain {
             return Ok(found);
         }
         let verilator = VERILATOR.run(|command| command.arg("--version"))?;
-        let root = VERILATOR.run(|command| command.args(["--getenv", "VERILATOR_ROOT"]))?;
         let compiler = COMPILER.run(|command| command.arg("--version").env("LC_ALL", "C"))?;
-        let versions = [&verilator, &root, &compiler, std::env::consts::ARCH].join("\n");
-        Ok(FOUND.get_or_init(|| Self { versions, include: Path::new(&root).join("include") }))
+        let versions = [&verilator, &compiler, std::env::consts::ARCH].join("\n");
+        Ok(FOUND.get_or_init(|| Self { versions, include: OnceLock::new() }))
+    }
+
+    /// Holds the source of Verilator's runtime. Asking is slow, and a cached model has no need to.
+    pub fn include(&self) -> Result<&Path, ModelError> {
+        if let Some(include) = self.include.get() {
+            return Ok(include);
+        }
+        let root = VERILATOR.run(|command| command.args(["--getenv", "VERILATOR_ROOT"]))?;
+        Ok(self.include.get_or_init(|| Path::new(&root).join("include")))
     }
 }
