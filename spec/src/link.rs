@@ -75,19 +75,32 @@ impl Timing {
     ///
     /// When all send to one, each gets a packet through while the target takes one from every other,
     /// and its own queue drains no faster. Further on, several senders' turns drain each queue.
+    /// Packets must outlast those waits: the crossbars share fairly, but drops hit far senders most.
     pub fn among(self, nodes: usize, slots: usize) -> Self {
         const MOST_OWN_TICKS: u64 = 16;
+        // Up to so many, the ring's own tick is enough.
+        const FEW_NODES: usize = 9;
+        // A target of more can miss its TLB for every packet, and then takes three times as long.
+        const CROWDED_PACKET_CYCLES: usize = 3 * MAX_WORDS;
+        // Any longer, and the transport would have to space its packets more than the wire does.
+        const LONGEST_CROWDED_TICK: u64 = 3072;
 
-        let drain = (slots * (nodes - 1) * MAX_WORDS) as u64;
+        let crowd = nodes.saturating_sub(FEW_NODES);
+        let crowded_tick = (slots * crowd * CROWDED_PACKET_CYCLES / 2) as u64;
+        let age_tick = self.age_tick.max(crowded_tick.min(LONGEST_CROWDED_TICK));
+        let packet_cycles = if crowd == 0 { MAX_WORDS } else { CROWDED_PACKET_CYCLES };
+        let drain = (slots * (nodes - 1) * packet_cycles) as u64;
         // Half as long again, and the first tick may come at once.
-        let own_ticks = (3 * drain / 2).div_ceil(self.age_tick) + 1;
+        let own_ticks = (3 * drain / 2).div_ceil(age_tick) + 1;
         let own_ticks = own_ticks.clamp(OUTPUT_TICKS, MOST_OWN_TICKS);
-        let onward_lifetime = self.lifetime + self.age_tick;
+        let input_ticks = self.input_ticks + 1;
+        let flight = self.lifetime - (self.own_ticks + self.input_ticks) * self.age_tick;
         Self {
-            input_ticks: self.input_ticks + 1,
+            age_tick,
+            input_ticks,
             own_ticks,
-            lifetime: onward_lifetime + (own_ticks - OUTPUT_TICKS) * self.age_tick,
-            onward_lifetime,
+            lifetime: (own_ticks + input_ticks) * age_tick + flight,
+            onward_lifetime: (OUTPUT_TICKS + input_ticks) * age_tick + flight,
             ..self
         }
     }

@@ -45,11 +45,15 @@ pub const CALL_TICKS: u64 = 8;
 /// Packets that a flow may have unacknowledged, and the statuses in an acknowledgement.
 pub const WINDOW: u64 = 12;
 
+/// Each packet takes three visits of three cycles to its flow: its grant, its commit and its end.
+pub const UNPACED_SPACING: u64 = 9;
+
 /// The status of an outcome. 1 to 7 are the target's own.
 pub mod status {
     pub const DONE: u64 = 0;
     /// The flow made no progress for the timeout. The request took effect once or never.
     pub const TIMEOUT: u64 = 8;
+    /// The id is no node's, or a switch's.
     pub const NO_SUCH_NODE: u64 = 9;
     /// The request took effect once, before the reset, or never.
     pub const PEER_RESET: u64 = 10;
@@ -96,6 +100,9 @@ pub struct Timing {
     pub longest_probe_wait: u64,
     /// A shorter timeout could fail requests on an idle ring.
     pub least_timeout: u64,
+    /// A node takes at least this long for each packet, so that no flow's sequence numbers come
+    /// round while a request and its answer live. Beyond [`UNPACED_SPACING`] that needs a pacer.
+    pub spacing: u64,
 }
 
 impl Timing {
@@ -122,6 +129,9 @@ impl Timing {
         const MOST_TICKS: u64 = 1 << 15;
         // So many probes fit in the timeout that bit errors alone never fail a request.
         const PROBES: u64 = 32;
+        // The grants that a flow needs before an old number can pass for a new one. The old one
+        // may be a window behind, the new one a window ahead, and some slots are granted already.
+        const GRANTS_TO_WRAP: u64 = control::SEQUENCE.max() - 2 * WINDOW - SLOTS;
 
         let rings = rings as u64;
         // Any longer, and the link would drop the packets behind.
@@ -147,6 +157,8 @@ impl Timing {
             rest,
             longest_probe_wait: tick << (timeout / PROBES / tick).clamp(2, 64).ilog2(),
             least_timeout: 4 * round_trip,
+            // A stale read is answered again, under its old number.
+            spacing: (2 * lifetime).div_ceil(GRANTS_TO_WRAP).max(UNPACED_SPACING),
         }
     }
 }
@@ -165,21 +177,48 @@ mod tests {
         assert!(Timing::new(4, 2, 4, 125_000).silence < 6_000);
     }
 
-    #[test]
-    fn at_the_limits_waits_fit_their_counters_and_sequence_numbers_outlast_packets() {
-        for (members, cable, slots, timeout) in [
-            (2, 1, 1, 1_000),
-            (2, 1, 16, u32::MAX.into()),
-            (4096, 1, 16, 100_000),
-            (4096, 4096, 16, u32::MAX.into()),
-        ] {
-            let timing = Timing::new(members, cable, slots, timeout);
-            assert!(timing.tick < 1 << 32 && timing.rest.max(timeout) <= timing.tick << 15);
-            assert!(timing.silence > (members.next_power_of_two() * LANES) as u64);
-            // Each window takes at least a lap, and each packet at least 10 cycles of the sender.
-            let lap = members as u64 * (cable as u64 + link::PASS_CYCLES);
-            let wrap = control::SEQUENCE.max() / WINDOW * lap.max(10 * WINDOW);
-            assert!(wrap > timing.lifetime, "{members} members");
+    /// Nodes, members of the longest ring, and rings on the longest route: plain rings, tori, and
+    /// named rings in a chain.
+    const SHAPES: [(usize, usize, usize); 11] = [
+        (2, 2, 1),
+        (96, 96, 1),
+        (4096, 4096, 1),
+        (9, 3, 5),
+        (676, 26, 5),
+        (4096, 64, 5),
+        (4096, 2048, 5),
+        (4096, 16, 7),
+        (4096, 1024, 7),
+        (1024, 2, 1023),
+        (1024, 512, 513),
+    ];
+
+    fn at_the_limits(check: impl Fn(usize, u64, Timing)) {
+        for (nodes, members, rings) in SHAPES {
+            for (cable, slots) in [(1, 1), (2, 4), (600, 4), (1, 16), (4096, 1), (4096, 16)] {
+                for timeout in [1_000, u32::MAX.into()] {
+                    let ring = link::Timing::new(members, cable, slots);
+                    let link = if rings == 1 { ring } else { ring.among(nodes, slots) };
+                    check(nodes, timeout, Timing::across(rings, link, members, cable, timeout));
+                }
+            }
         }
+    }
+
+    #[test]
+    fn at_the_limits_waits_fit_their_counters() {
+        at_the_limits(|nodes, timeout, timing| {
+            assert!(timing.tick.max(timing.spacing) < 1 << 32, "{timing:?}");
+            assert!(timing.rest.max(timeout) <= timing.tick << 15, "{timing:?}");
+            assert!(timing.silence > (nodes.next_power_of_two() * LANES) as u64, "{timing:?}");
+        });
+    }
+
+    #[test]
+    fn at_the_limits_sequence_numbers_outlast_a_request_and_its_answer() {
+        at_the_limits(|_, _, timing| {
+            let fresh_numbers = (1 << control::SEQUENCE.width) - 2 * WINDOW - SLOTS;
+            assert!(fresh_numbers * timing.spacing > 2 * timing.lifetime, "{timing:?}");
+        });
     }
 }

@@ -73,6 +73,14 @@ fn a_saturated_torus_drains_with_and_without_a_dead_ring() {
 }
 
 #[test]
+fn a_hot_spot_on_a_4x4_torus_drops_nothing_and_starves_nobody() {
+    let workload = Workload::new(Pattern::Hotspot, Op::RdmaWrite, 4096, 2);
+    let report = run(&mut TORUS_4X4.rerouted_by(Reroute::Hardware), &workload, &[]);
+    assert_eq!((report.messages, report.counters.resends), (all_delivered(30), 0), "{report}");
+    assert!(report.longest_stall_cycles < 5000, "{report}");
+}
+
+#[test]
 fn every_op_crosses_a_torus_with_bit_errors() {
     let mut cluster = TORUS_3X3.cluster();
     cluster.inject(Event::BitErrors(1e-5)).unwrap();

@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::flow::{BufferWrite, Commit, Slot, Stored};
+use super::host_list::HostList;
 use crate::Params;
 use crate::link::Beat;
 use crate::transport::CommandShape;
@@ -34,12 +35,12 @@ pub(super) struct Intake {
     uncommitted: Reg<bool>,
     packet: DataReg<Commit>,
     committed: Stage<Commit>,
-    _nodes: u64,
+    hosts: HostList,
 }
 
 impl Intake {
     pub(super) fn new(params: &Params) -> Self {
-        Self { _nodes: params.nodes as u64, ..Self::default() }
+        Self { hosts: HostList::new(params), ..Self::default() }
     }
 }
 
@@ -52,6 +53,7 @@ impl Logic for Intake {
         clock!(self, clock, packer, committed);
         let request = self.request.data.val();
         let uncommitted = self.uncommitted.q.val();
+        self.hosts.peer.next = request.peer;
         self.shape.command.next = request.command;
         self.shape.extended.next = request.extended;
         self.packer.outline.valid.next = self.request.valid.val() & !uncommitted;
@@ -78,7 +80,7 @@ impl Logic for Intake {
             self.uncommitted.d.next = self.request.valid.val();
             self.packet.d.next = Commit {
                 flow: concat::<14>((request.peer.resize::<12>(), request.lane)),
-                absent: request.peer >= self._nodes,
+                absent: self.hosts.absent.val(),
                 packet: Stored { slot: self.free_slot.val(), kind: self.shape.kind.val() },
             };
         } else if self.writing.q.val() {

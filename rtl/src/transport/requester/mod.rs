@@ -4,7 +4,9 @@ mod bookkeeper;
 mod flow;
 mod flow_engine;
 mod gauge;
+mod host_list;
 mod intake;
+mod pacer;
 mod planner;
 mod quota;
 mod resend_buffer;
@@ -13,7 +15,7 @@ mod scheduler;
 mod slot_pool;
 
 use scivia_hdl::prelude::*;
-use scivia_spec::transport::status;
+use scivia_spec::transport::{UNPACED_SPACING, status};
 
 use super::RequesterPort;
 use super::format::RequesterLanes;
@@ -24,6 +26,7 @@ use crate::Params;
 use crate::link::Beat;
 use flow_engine::FlowEngine;
 use intake::Intake;
+use pacer::Pacer;
 use resend_buffer::ResendBuffer;
 use slot_pool::SlotPool;
 
@@ -46,16 +49,20 @@ pub(super) struct Requester {
     intake: Intake,
     buffer: ResendBuffer,
     engine: FlowEngine,
+    /// One, if the engine alone is too quick for the lifetime.
+    pacers: Vec<Pacer>,
     responses: Unpacker,
     answers: Sieve,
 }
 
 impl Requester {
     pub(super) fn new(params: &Params) -> Self {
+        let spacing = params.transport_timing().spacing;
         Self {
             pool: SlotPool::new(),
             intake: Intake::new(params),
             engine: FlowEngine::new(params),
+            pacers: Vec::from_iter((spacing > UNPACED_SPACING).then(|| Pacer::new(spacing))),
             responses: Unpacker::new(params),
             ..Self::default()
         }
@@ -73,6 +80,14 @@ impl Logic for Requester {
         self.engine.ticks.next = self.ticks.val();
         self.engine.now.next = self.now.val();
         connect!(self.bridge.reserve => self.engine.reserve);
+        for i in 0..self.pacers.len() {
+            self.pacers[i].clock.next = self.clock.val();
+            self.pacers[i].granted.next = self.engine.granted.val();
+            if !self.pacers[i].open.val() {
+                self.engine.reserve.valid.next = false;
+                self.bridge.reserve.ready.next = false;
+            }
+        }
         self.pool.lane.next = self.engine.lane.val();
         self.engine.stock.next = self.pool.stock.val();
         self.pool.grants.next = self.engine.granted.val();

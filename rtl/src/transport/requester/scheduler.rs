@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::flow::{Cause, Commit, Stored};
+use super::host_list::HostList;
 use super::rota::Rota;
 use crate::Params;
 use crate::transport::Reservation;
@@ -13,7 +14,7 @@ states! { pub(super) enum SendStep { Choose, Fetch, Measure, Plan, Apply } }
 record! {
     pub(super) struct Visit {
         cause: Cause,
-        /// The peer is no node, so the record is not its own.
+        /// The peer is no host, so the record is not its own.
         absent: bool,
         /// Of a commit.
         packet: Stored,
@@ -47,12 +48,12 @@ pub(super) struct Scheduler {
     /// A reservation, or a packet, went ahead of the flows that take turns.
     reserved_last: Reg<bool>,
     sent_out_of_turn: Reg<bool>,
-    _nodes: u64,
+    hosts: HostList,
 }
 
 impl Scheduler {
     pub(super) fn new(params: &Params) -> Self {
-        Self { rota: Rota::new(params), _nodes: params.nodes as u64, ..Self::default() }
+        Self { rota: Rota::new(params), hosts: HostList::new(params), ..Self::default() }
     }
 }
 
@@ -75,7 +76,8 @@ impl Logic for Scheduler {
         let commit = self.commits.data.val();
         let reservation = self.reserve.data.val();
         let reserved_flow = concat::<14>((reservation.peer.resize::<12>(), reservation.lane));
-        let is_absent = reservation.peer >= self._nodes;
+        self.hosts.peer.next = reservation.peer;
+        let is_absent = self.hosts.absent.val();
         let urgent = self.commits.valid.val() | self.acknowledged.val();
         let turn_waits = self.rota.has_turn.val() & self.transmitter_ready.val();
         let may_reserve = !urgent & !(turn_waits & self.reserved_last.q.val());

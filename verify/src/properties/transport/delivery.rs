@@ -122,17 +122,21 @@ fn a_read_sees_earlier_writes_and_no_later_one(
     Ok(())
 }
 
-/// Among them are ids whose low bits name a real node.
+/// Among them are ids whose low bits name a real node, and switches.
 fn a_request_to_no_node_fails_at_once(rig: &Rig, (peer, operation): (u16, Operation)) -> Verdict {
     let mut testbed = Testbed::new(rig, 1, 0)?;
     let own = testbed.flow(0, 0, 0);
     testbed.post_many(own, MESSAGE00, 20);
-    for to in [own.to + 1, own.to + 4096, peer] {
+    let design = rig.design();
+    let switches = design.topology().switches().iter().take(4).map(|&id| id as u16);
+    let absent = Vec::from_iter(switches.chain([design.nodes() as u16, own.to + 4096, peer]));
+    for &to in &absent {
         let id = testbed.post(Flow { to, ..own }, operation);
-        assert_eq!(testbed.wait(id, 200)?, status::NO_SUCH_NODE);
+        assert_eq!(testbed.wait(id, 200 + 2 * testbed.timing.spacing)?, status::NO_SUCH_NODE);
     }
     testbed.finish()?;
-    assert_eq!((testbed.ledger.failures(), testbed.counter("requests_failed")?), (3, 3));
+    assert_eq!(testbed.ledger.failures(), absent.len());
+    assert_eq!(testbed.counter("requests_failed")?, absent.len() as u64);
     assert!(testbed.network.log.iter().all(|(_, packet)| packet.target == own.to));
     Ok(())
 }

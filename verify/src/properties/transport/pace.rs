@@ -1,6 +1,6 @@
 //! Cycle counts, and how little the transport adds to the ring's load.
 
-use scivia_spec::packet::command::{MESSAGE16, MESSAGE256, PROBE, RESPONSE00};
+use scivia_spec::packet::command::{MESSAGE00, MESSAGE16, MESSAGE256, PROBE, RESPONSE00};
 
 use super::testbed::{Checked, Testbed};
 use crate::prelude::*;
@@ -120,7 +120,23 @@ fn a_gap_is_repaired_at_once_by_going_back_once(rig: &Rig, lost: usize) -> Verdi
     Ok(())
 }
 
+/// A flow to the node's own id, with no delay and no data, is the quickest there is.
+fn no_flow_uses_its_numbers_quicker_than_the_spacing(rig: &Rig, lane: u64) -> Verdict {
+    const PACKETS: u64 = 200;
+    let mut testbed = Testbed::new(rig, 1, 0)?;
+    let (flow, spacing) = (testbed.flow(0, 0, lane), testbed.timing.spacing);
+    testbed.post_many(flow, MESSAGE00, 1);
+    testbed.finish()?;
+    let start = testbed.now();
+    testbed.post_many(flow, MESSAGE00, PACKETS as usize + 1);
+    testbed.finish()?;
+    let each = (testbed.now() - start) / PACKETS;
+    assert!((spacing..=spacing.max(20) + 1).contains(&each), "one in {each}, not {spacing}");
+    Ok(())
+}
+
 properties! {
+    no_flow_uses_its_numbers_quicker_than_the_spacing: 1 cases of 0..4u64;
     a_short_packet_crosses_each_side_in_a_few_cycles: 3 cases of 0..10u64;
     long_packets_flow_both_ways_at_the_wires_rate: 3 cases of (0..80u64, 40..80u64);
     short_packets_flow_at_one_in_32_cycles: 2 cases of 0..80u64;

@@ -28,12 +28,13 @@ pub struct Testbed {
 }
 
 impl Testbed {
-    /// Up to `count` nodes, just reset: the design's last, and then its first ones. Every stream
+    /// Up to `count` nodes, just reset: the design's last host, and then its first ones. Every stream
     /// pauses in `stall` percent of the cycles.
     pub fn asleep(rig: &Rig, count: usize, stall: u8) -> Checked<Self> {
         let params = rig.design().params();
-        let last = params.nodes as u16 - 1;
-        let ids: Vec<u16> = [last].into_iter().chain(0..last).take(count).collect();
+        let mut ids = Vec::from_iter(params.topology.hosts().map(|id| id as u16));
+        ids.rotate_right(1);
+        ids.truncate(count);
         let mut nodes = Vec::new();
         for &id in &ids {
             let mut bench = rig.bench("transport")?;

@@ -1,0 +1,40 @@
+//! Knows which ids a request can go to.
+
+use scivia_hdl::prelude::*;
+
+use crate::Params;
+
+#[derive(LogicBlock, Default)]
+pub(super) struct HostList {
+    pub peer: Signal<In, Bits<16>>,
+    pub absent: Signal<Out, bool>,
+    /// One table, if there are any.
+    switches: Vec<Rom<bool, 6>>,
+    _nodes: u64,
+}
+
+impl HostList {
+    pub(super) fn new(params: &Params) -> Self {
+        let ids = params.topology.switches();
+        let table = || Rom::new(ids.iter().map(|id| ([id / 64, id % 64], true)));
+        Self {
+            switches: Vec::from_iter((!ids.is_empty()).then(table)),
+            _nodes: params.nodes as u64,
+            ..Self::default()
+        }
+    }
+}
+
+/// Says that no host has an id: it is past the last node's, or a switch's.
+#[hdl]
+impl Logic for HostList {
+    fn update(&mut self) {
+        let peer = self.peer.val();
+        self.absent.next = peer >= self._nodes;
+        for i in 0..self.switches.len() {
+            self.switches[i].row.next = peer.get_bits::<6>(6);
+            self.switches[i].column.next = peer.resize::<6>();
+            self.absent.next = self.absent.val() | self.switches[i].word.val();
+        }
+    }
+}
