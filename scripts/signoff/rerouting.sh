@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The hardware's tables on more shapes, and the longest pause when a ring of a 3x3 torus is cut.
+# The hardware's tables on more shapes, the longest pause when a ring of a 3x3 torus is cut, and the
+# managers' repairs of larger tori.
 source scripts/common.sh
 
 scivia=$(build_scivia)
@@ -29,3 +30,38 @@ for floating in zeros ones noise; do
   done
   echo
 done
+
+# A run fails if a pair that is still connected gets an error.
+echo "The longest wait for the managers, and the default timeout, in cycles."
+while read -r shape options; do
+  design=(examples/torus.yaml --set "topology.torus=[$shape]")
+  timeout=$("$scivia" check "${design[@]}" | sed -n 's/.*In cycles: timeout \([0-9]*\).*/\1/p')
+  # shellcheck disable=SC2086 # These are several words.
+  wait=$("$scivia" sim "${design[@]}" --workload alltoall --count 2 $options </dev/null |
+    sed -n 's/^latency .* max \([0-9]*\) cycles/\1/p')
+  printf '%-6s %-50s %7d %7d\n' "$shape" "$options" "$wait" "$timeout"
+  ((wait > longest_allowed)) || { echo "FAILED: no pair needed the managers" >&2; exit 1; }
+done <<'CASES'
+3,3 --kill 0@300
+4,4 --kill 0@300
+5,5 --kill 0@300
+3,3,3 --kill 0@300
+2,2,2 --kill 0@300 --reroute manager
+4,4 --kill 5@300
+4,4 --cut y0@300 --cut y1@300
+2,2,2 --cut x0@300 --cut z1@300 --reroute manager
+5,5 --cut y0@300 --cut y1@300
+3,3,3 --cut z0@300 --cut z3@300
+CASES
+
+echo "Stores across two cuts, while one host makes none and so can lead."
+flows=()
+for from in {0..7}; do
+  for to in {0..8}; do ((from == to)) || flows+=(--flow "$from:$to"); done
+done
+"$scivia" sim examples/torus.yaml --workload stream "${flows[@]}" --op store --size 256 --count 24 \
+  --cut y0@300 --cut y1@300 | grep -E '^(messages|latency|result)'
+
+echo "With no rerouting, the 30 pairs whose requests or answers use a cut ring get errors."
+"$scivia" sim examples/torus.yaml --workload alltoall --count 1 --reroute none --cut y1@0 |
+  grep '72 sent, 42 delivered, 30 failed'

@@ -11,6 +11,7 @@ pub mod fabric;
 mod field;
 pub mod link;
 pub mod lock;
+pub mod manager;
 pub mod notify;
 pub mod packet;
 pub mod page_table;

@@ -32,6 +32,26 @@ pub struct Route {
 }
 
 impl Route {
+    /// From the numbers of the link that sends, and of those that take.
+    ///
+    /// # Panics
+    /// If a link is beyond [`MAX_LINKS`], or the destination does not fit its field.
+    pub fn new(
+        destination: usize,
+        output: Option<usize>,
+        takers: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        let link = |link: usize| {
+            assert!(link < MAX_LINKS, "the tables serve no link {link}");
+            link as u8
+        };
+        Self {
+            destination: destination.try_into().expect("an id has 16 bits"),
+            output: output.map(link),
+            taken: takers.into_iter().fold(0, |taken, taker| taken | 1 << link(taker)),
+        }
+    }
+
     /// The word for the `ROUTE` register.
     ///
     /// # Panics
@@ -63,6 +83,7 @@ mod tests {
         {
             let route = Route { destination: 4095, output, taken: 0x81 };
             assert_eq!((route.encode(), Route::decode(word)), (word, route));
+            assert_eq!(Route::new(4095, output.map(usize::from), [0, 7]), route);
         }
     }
 }

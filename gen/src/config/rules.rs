@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use scivia_routes::Topology;
 use scivia_rtl::Params;
+use scivia_spec::manager::{self, REACH, Scale};
 use scivia_spec::transport::Timing;
 
 use super::{Config, Tlb};
@@ -37,17 +39,40 @@ pub(super) fn check(
         Err(document.error(path, cause, format_args!("this design takes {bound} `{limit} cycles`")))
     };
     let timing = params.transport_timing();
-    let timeout = config.transport.timeout.unwrap_or_else(|| default_timeout(config, timing));
+    let timeout = config.transport.timeout.unwrap_or_else(|| default_timeout(config, params));
     within("transport.timeout", timeout, least_timeout(config, timing)..=LONGEST_TIMEOUT)?;
     within("host.latency", config.host.latency, HOST_LATENCY)?;
+    check_reach(&params.topology, document)?;
     check_tlb(&config.via.tlb, document)?;
     Ok(timeout)
 }
 
-fn default_timeout(config: &Config, timing: Timing) -> Time {
+fn default_timeout(config: &Config, params: &Params) -> Time {
     const USUAL: Time = Time::Picoseconds(1_000_000_000);
-    let ample = ample_timeout(config, timing);
-    if USUAL.cycles(config.clock) < ample { Time::Cycles(ample) } else { USUAL }
+    let ample = ample_timeout(config, params.transport_timing());
+    let usual = USUAL.cycles(config.clock);
+    let needed = |timeout| ample.max(repair_time(config, params, timeout));
+    if needed(usual) <= usual {
+        return USUAL;
+    }
+    // The managers pause longer under a longer timeout, so allow for their longest pause.
+    Time::Cycles(needed(LONGEST_TIMEOUT).min(LONGEST_TIMEOUT))
+}
+
+/// The cycles for which a fault can stop a pair that it leaves connected.
+fn repair_time(config: &Config, params: &Params, timeout: u64) -> u64 {
+    if params.topology.is_plain_ring() {
+        return 0;
+    }
+    let scale = Scale {
+        nodes: params.nodes,
+        rings: params.topology.most_rings(),
+        members: params.ring_members,
+        cable: params.cable as u64,
+        hop_lifetime: params.link_timing().lifetime,
+        host_latency: host_latency(config),
+    };
+    manager::Timing::new(scale, timeout).repair
 }
 
 /// A timeout, in cycles, that load, bit errors and a peer's reset do not use up.
@@ -66,8 +91,38 @@ fn ample_timeout(config: &Config, timing: Timing) -> u64 {
 
 /// In cycles.
 fn least_timeout(config: &Config, timing: Timing) -> u64 {
-    let latency = config.host.latency.cycles(config.clock).min(*HOST_LATENCY.end());
-    timing.least_timeout + TARGET_HOST_TRIPS * latency
+    timing.least_timeout + TARGET_HOST_TRIPS * host_latency(config)
+}
+
+fn host_latency(config: &Config) -> u64 {
+    config.host.latency.cycles(config.clock).min(*HOST_LATENCY.end())
+}
+
+/// Any host may come to lead the managers, so each must reach every node.
+fn check_reach(topology: &Topology, document: &Document) -> Result<(), Diagnostic> {
+    if topology.most_rings() < REACH {
+        return Ok(());
+    }
+    let Some(host) = topology.hosts().find(|&host| !reaches_all(topology, host)) else {
+        return Ok(());
+    };
+    let cause = format_args!(
+        "some rings are more than {REACH} rings from node {host}, whose network manager could \
+         repair nothing"
+    );
+    Err(document.error("topology.rings", cause, "use longer rings, or join distant ones"))
+}
+
+/// Whether an errand from `host` can travel every ring.
+fn reaches_all(topology: &Topology, host: usize) -> bool {
+    let mut is_reached = vec![false; topology.rings().len()];
+    let mut frontier = vec![host];
+    for _ in 0..REACH {
+        let rings = frontier.iter().flat_map(|&node| topology.links(node));
+        let new = rings.filter(|&&ring| !std::mem::replace(&mut is_reached[ring], true));
+        frontier = new.flat_map(|&ring| &topology.rings()[ring].members).copied().collect();
+    }
+    !is_reached.contains(&false)
 }
 
 fn check_tlb(tlb: &Tlb, document: &Document) -> Result<(), Diagnostic> {

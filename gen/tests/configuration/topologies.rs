@@ -126,3 +126,26 @@ fn the_default_timeout_outlasts_a_reset_on_the_longest_routes() {
         assert!(params.timeout >= timing.silence + 2 * timing.lifetime, "{topology}");
     }
 }
+
+#[test]
+fn the_default_timeout_stays_1ms_until_a_repair_needs_more_and_a_given_one_stays() {
+    let timeout = |topology| cabled(topology).params().timeout;
+    let tori =
+        ["torus: [3, 3]", "torus: [4, 4]", "torus: [2, 2, 2]", "torus: [5, 5]", "torus: [3, 3, 3]"];
+    assert_eq!(tori.map(timeout), [125_000, 125_000, 125_000, 159_083, 172_913]);
+    assert_eq!(timeout("ring: 27"), 125_000);
+    let given = design("topology: {torus: [5, 5]}\ntransport: {timeout: 1ms}");
+    assert_eq!(given.params().timeout, 125_000);
+}
+
+#[test]
+fn rings_beyond_a_managers_reach_are_refused() {
+    let chain = |rings: usize, nodes: usize| {
+        let rings = (0..rings).map(|n| format!("r{n}: [{n}, {}], ", (n + 1) % nodes));
+        format!("topology: {{rings: {{{}}}}}", String::from_iter(rings))
+    };
+    for [within, beyond] in [[chain(24, 25), chain(25, 26)], [chain(48, 48), chain(49, 49)]] {
+        design(&within);
+        assert_mentions(&refusal(&beyond), &["more than 24 rings from node 0", "longer rings"]);
+    }
+}

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
+use scivia_spec::manager::{FEWEST_TRIES, MOST_OPEN};
+
 use super::orders::{Letter, Order, Post, State};
 use crate::Error;
 
-/// A steward queues four long errands, and a late one may still be about.
-const MOST_OPEN: usize = 3;
-const FEWEST_TRIES: u32 = 3;
 const MOST_TRIES: u32 = 96;
 
 /// Why a round ends early.

@@ -17,9 +17,12 @@ impl<D: Device> Post for Errands<'_, D> {
 
     fn receive(&mut self) -> Result<Option<(u16, State)>, Error> {
         while let Some(answer) = steward::receive(self.0)? {
-            if let [status, epoch] = answer.values[..] {
-                return Ok(Some((answer.tag, state(status.into(), epoch))));
-            }
+            let state = match answer.values[..] {
+                [status, epoch] => state(status.into(), epoch),
+                [epoch] => State { epoch, ..State::default() },
+                _ => continue,
+            };
+            return Ok(Some((answer.tag, state)));
         }
         Ok(None)
     }
@@ -56,7 +59,11 @@ fn errand(tag: u16, letter: &Letter) -> Errand {
     for (offset, value) in writes(&letter.order).into_iter().chain(letter.beats.then_some(beat)) {
         errand.write(offset, value);
     }
-    errand.read(reg::ROUTING_STATUS).read(reg::ROUTING_EPOCH);
+    // Without the status most claims and thaws fit a short errand, which takes a third of the time.
+    if matches!(letter.order, Order::Poll) {
+        errand.read(reg::ROUTING_STATUS);
+    }
+    errand.read(reg::ROUTING_EPOCH);
     travel(&mut errand, &letter.trip.back);
     errand
 }
@@ -98,20 +105,32 @@ fn state(status: u64, epoch: u32) -> State {
 
 #[cfg(test)]
 mod tests {
+    use scivia_spec::manager::REACH;
     use scivia_spec::routing::Route;
+    use scivia_spec::steward::SHORT_DWORDS;
 
     use super::super::orders::Trip;
     use super::*;
 
     #[test]
     fn a_full_load_and_a_claim_fit_an_errand_on_every_trip() {
-        for rings in 0..=Trip::MOST_RINGS {
+        for rings in 0..=REACH {
             let hops = vec![Hop { link: 7, node: 4095 }; rings];
             let trip = &Trip { out: hops.clone(), back: hops };
             let load = Order::Load { key: 1, routes: vec![Route::default(); trip.room()] };
             for order in [load, Order::Claim { key: 1, epoch: 2, barred: 0, installed: true }] {
                 assert!(errand(1, &Letter { trip, order, beats: true }).encode().is_some());
             }
+        }
+    }
+
+    #[test]
+    fn a_claim_two_rings_away_and_a_thaw_three_away_are_short_errands() {
+        let claim = Order::Claim { key: 1, epoch: 2, barred: 0, installed: true };
+        for (rings, order) in [(2, claim), (3, Order::Thaw { key: 2, installed: true })] {
+            let hops = vec![Hop { link: 0, node: 1 }; rings];
+            let trip = &Trip { out: hops.clone(), back: hops };
+            assert_eq!(errand(1, &Letter { trip, order, beats: true }).dwords(), SHORT_DWORDS);
         }
     }
 }

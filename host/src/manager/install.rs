@@ -83,9 +83,6 @@ impl<P: Post> Installation<'_, P> {
 
 fn entry(topology: &Topology, tables: &Tables, node: usize, destination: usize) -> Route {
     let links = 0..topology.links(node).len();
-    Route {
-        destination: destination as u16,
-        output: tables.out(node, destination).map(|link| link as u8),
-        taken: links.map(|link| u8::from(tables.takes(node, link, destination)) << link).sum(),
-    }
+    let takers = links.filter(|&link| tables.takes(node, link, destination));
+    Route::new(destination, tables.out(node, destination), takers)
 }

@@ -10,6 +10,7 @@ mod remedy;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -25,6 +26,7 @@ use orders::Post;
 use pace::Pace;
 use remedy::{next_epoch, remedy};
 use survey::Survey;
+use watch::Watch;
 
 /// A follower that keeps taking over from a live leader waits up to this many leases.
 const MOST_LEASES: u32 = 16;
@@ -53,6 +55,8 @@ pub struct Manager {
     serial: u32,
     installations: u64,
     content_at: Option<Duration>,
+    holds_stores: bool,
+    is_out_of_reach: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +86,8 @@ impl Manager {
             serial: 0,
             installations: 0,
             content_at: None,
+            holds_stores: false,
+            is_out_of_reach: false,
         })
     }
 
@@ -97,6 +103,12 @@ impl Manager {
         matches!(self.role, Some(Role::Leader { .. }))
     }
 
+    /// Whether it leads, but can repair nothing: working rings lead on beyond the 24 that an errand
+    /// can travel.
+    pub fn is_out_of_reach(&self) -> bool {
+        self.is_leader() && self.is_out_of_reach
+    }
+
     /// How often it has finished installing tables, or handing back to the presets.
     pub fn installations(&self) -> u64 {
         self.installations
@@ -110,6 +122,14 @@ impl Manager {
     }
 
     fn step_by(&mut self, post: &mut impl Post) -> Result<Duration, Error> {
+        let (patience, holds) = (self.pace.patience, self.holds_stores);
+        let mut watch = Watch { post, patience, holds, was_held_up: false };
+        let due = self.play_role(&mut watch);
+        self.holds_stores = watch.holds;
+        due
+    }
+
+    fn play_role(&mut self, post: &mut impl Post) -> Result<Duration, Error> {
         let start = post.now();
         let has_heard = post.take_beat()?;
         match self.role {
@@ -119,7 +139,8 @@ impl Manager {
             }
             Some(Role::Leader { .. }) => return self.lead(post),
             Some(Role::Follower { looked, .. }) if has_heard => {
-                self.role = Some(Role::Follower { heard: start, looked: start });
+                post.hold_window_stores(false);
+                self.role = Some(Role::Follower { heard: post.now(), looked: start });
                 self.content_at = Some(looked);
                 if start > self.leases.1 + SHORT_REIGN * self.wait() {
                     self.leases = (self.leases.0.div_ceil(2), start);
@@ -187,6 +208,7 @@ impl Manager {
         let beats = |node| node > home && !outsiders.contains(&node);
         let survey = Survey::take(topology, home, beats, courier, post)?;
         outsiders.clone_from(&survey.outsiders);
+        self.is_out_of_reach = survey.is_partial;
         let Some(remedy) = remedy(topology, &survey) else {
             let is_steady = survey.states().all(|state| state.up == state.usable);
             self.content_at = (is_steady && outsiders.is_empty()).then_some(start);

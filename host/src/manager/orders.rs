@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use scivia_spec::manager::routes_in_errand;
 use scivia_spec::routing::Route;
 
 use crate::Error;
@@ -21,17 +22,13 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    /// With more rings each way, an errand would have no room for routes.
-    pub const MOST_RINGS: usize = 24;
-
     pub fn hops(&self) -> usize {
         self.out.len() + self.back.len()
     }
 
     /// How many routes fit beside the hops and the other steps of an errand.
     pub fn room(&self) -> usize {
-        const OTHER_DWORDS: usize = 12;
-        scivia_spec::steward::LONG_DWORDS - OTHER_DWORDS - self.hops()
+        routes_in_errand(self.hops())
     }
 }
 
@@ -68,7 +65,7 @@ pub(super) struct Letter<'a> {
     pub beats: bool,
 }
 
-/// A node after an order. Each mask has a bit for each link.
+/// A node after an order. Each mask has a bit for each link. Only a poll learns more than the epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct State {
     pub epoch: u32,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use scivia_routes::Topology;
+use scivia_spec::manager::{Scale, Timing};
 
 /// What a manager needs to know of its design's speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,53 +16,50 @@ pub struct Speeds {
     pub timeout: u64,
     /// Cycles one way between the CPU and its node.
     pub host_latency: u64,
+    /// Cycles of flight in each cable.
+    pub cable: u64,
 }
 
 impl Speeds {
-    /// With a host that is 32 cycles away.
+    /// With a host that is 32 cycles away, and cables of 2.
     pub fn new(clock_hz: u64, hop_lifetime: u64, timeout: u64) -> Self {
-        Self { clock_hz, hop_lifetime, timeout, host_latency: 32 }
+        Self { clock_hz, hop_lifetime, timeout, host_latency: 32, cable: 2 }
     }
 }
 
+/// The waits of a [`Timing`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
-    /// Between the leader's rounds, and between a follower's looks.
     pub pause: Duration,
-    /// The silence after which the first follower takes over.
     pub lease: Duration,
-    /// How much longer each further follower waits.
     pub stagger: Duration,
-    /// What a short errand is allowed for each hop before it is sent again.
     pub hop: Duration,
-    /// Outlasts every packet that was routed before the last node froze.
     pub drain: Duration,
+    /// A load of a register that takes longer has waited for stores to time out.
+    pub patience: Duration,
 }
 
 impl Pace {
     pub fn new(topology: &Topology, speeds: Speeds) -> Self {
-        const LONGEST_PAUSE: u64 = 8192;
-        // The loads and stores of one poll, without their flight.
-        const POLL_CYCLES: u64 = 160;
-
-        let Speeds { clock_hz, hop_lifetime, timeout, host_latency } = speeds;
-        let nodes = topology.nodes() as u64;
-        let pause = (timeout / 32).min(LONGEST_PAUSE);
-        let hop = hop_lifetime / 12;
-        let poll = POLL_CYCLES + 8 * host_latency;
-        // Each ring that lies further out is polled only once the one before it has answered.
-        let round = nodes * poll + topology.most_rings() as u64 * hop;
+        let Timing { pause, lease, stagger, hop, drain, .. } = timing(topology, speeds);
         let time = |cycles: u64| {
             let nanoseconds = u128::from(cycles) * 1_000_000_000;
-            Duration::from_nanos_u128(nanoseconds.div_ceil(clock_hz.max(1).into()))
+            Duration::from_nanos_u128(nanoseconds.div_ceil(speeds.clock_hz.max(1).into()))
         };
         Self {
             pause: time(pause),
-            lease: time(pause + 2 * round + 4 * hop),
-            stagger: time(2 * poll),
+            lease: time(lease),
+            stagger: time(stagger),
             hop: time(hop),
-            // The packet may still have been in its first crossbar, and presets come back by a sweep.
-            drain: time(hop_lifetime + hop_lifetime / 3 + 2 * nodes),
+            drain: time(drain),
+            patience: time(speeds.timeout / 2),
         }
     }
+}
+
+pub(super) fn timing(topology: &Topology, speeds: Speeds) -> Timing {
+    let Speeds { hop_lifetime, timeout, host_latency, cable, .. } = speeds;
+    let (nodes, rings, members) =
+        (topology.nodes(), topology.most_rings(), topology.longest_ring());
+    Timing::new(Scale { nodes, rings, members, cable, hop_lifetime, host_latency }, timeout)
 }

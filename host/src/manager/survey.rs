@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use scivia_routes::Topology;
+use scivia_spec::manager::REACH;
 
 use super::courier::{Courier, Setback};
 use super::orders::{Hop, Letter, Order, Post, State, Trip};
@@ -48,7 +49,7 @@ impl Survey {
         survey.members.insert(home, Member { state: states[&home], trip: Trip::default() });
 
         let (mut frontier, mut tried) = (vec![home], BTreeSet::new());
-        for _ in 0..Trip::MOST_RINGS {
+        for _ in 0..REACH {
             // The rings one step further out, each with the member from which it is entered.
             let mut gates = Vec::new();
             for node in frontier.drain(..) {

@@ -34,7 +34,7 @@ pub fn receive(device: &mut impl Device) -> Result<Option<Answer>, Error> {
     let values = (0..heading::VALUES.get(first))
         .map(|_| Ok(node::read(device, reg::ERRAND_IN)? as u32))
         .collect::<Result<_, Error>>()?;
-    Ok(Some(Answer { tag: heading::TAG.get(first) as u16, values }))
+    Ok(Some(Answer::new(heading::TAG.get(first) as u16, values)))
 }
 
 /// Asks for one [`Event::ErrandArrived`](crate::Event::ErrandArrived), and so an interrupt, as soon

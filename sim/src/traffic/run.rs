@@ -104,7 +104,7 @@ impl<'a, P: Program> Run<'a, P> {
 
         let events = cluster.history()[earlier_events..].to_vec();
         let [excused, unexcused] = self.failures(cluster, &Downs::new(were_down, &events));
-        notes.extend(excused);
+        notes.extend(cluster.manager_notes().chain(excused));
         self.problems.extend(unexcused);
         let mut report = self.traffic.scoreboard.finish(cluster.cycle());
         for (count, mishap) in report.messages.mishaps().into_iter().filter(|(count, _)| *count > 0)

@@ -24,10 +24,17 @@ pub struct Errand {
 
 /// What an errand leaves in an inbox.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Answer {
     pub tag: u16,
     /// Those that it carried, then those that it read.
     pub values: Vec<u32>,
+}
+
+impl Answer {
+    pub fn new(tag: u16, values: Vec<u32>) -> Self {
+        Self { tag, values }
+    }
 }
 
 impl Errand {

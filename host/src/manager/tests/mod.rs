@@ -1,5 +1,7 @@
 //! The manager's logic, on a graph model of the fabric.
 
+mod desk;
+mod limits;
 mod network;
 mod world;
 
@@ -55,6 +57,9 @@ fn flaws(world: &World) -> Vec<String> {
         let lowest = topology.hosts().filter(works).find(|&node| distances[node].is_some());
         if shared.hosts[from].leads != (lowest == Some(from)) {
             flaws.push(format!("node {from} has the wrong role"));
+        }
+        if shared.hosts[from].holds_stores {
+            flaws.push(format!("node {from} holds its stores back"));
         }
         // Longer ways depend on the router's choices, and may be beyond the transport's reach.
         let is_near = |&to: &usize| distances[to].is_some_and(|rings| (1..=3).contains(&rings));
@@ -126,19 +131,6 @@ fn leaders_that_overtake_each_other_never_mix_tables() {
 }
 
 #[test]
-fn any_death_is_repaired_in_two_thirds_of_the_timeout() {
-    for topology in topologies() {
-        for node in 0..topology.nodes() {
-            let mut world = calm_world(&topology);
-            world.run(node as u64 * 700);
-            world.inject(Fault::Kill(node));
-            world.run(TIMEOUT * 2 / 3);
-            assert_eq!(flaws(&world), [""; 0], "node {node} of {topology:?}");
-        }
-    }
-}
-
-#[test]
 fn one_dead_ring_of_a_torus_is_left_to_the_local_rules() {
     let mut world = calm_world(&torus(&[3, 3]));
     for fault in (0..6).flat_map(|ring| [Fault::Cut(ring), Fault::Mend(ring)]) {
@@ -195,15 +187,6 @@ fn a_driver_that_breaks_into_an_installation_leaves_no_node_frozen() {
     world.shared.borrow_mut().network.install_by_hand(5);
     world.run(TIMEOUT);
     assert_eq!(flaws(&world), [""; 0]);
-}
-
-#[test]
-fn rings_beyond_an_errands_reach_are_not_taken_for_dead() {
-    let chain = Vec::from_iter((0..26).map(|node| [node, node + 1]));
-    let mut world = calm_world(&named(&Vec::from_iter(chain.iter().map(|it| &it[..])), &[]));
-    world.run(16 * TIMEOUT);
-    let network = &world.shared.borrow().network;
-    assert!((0..27).all(|node| network.state(node).epoch == 0));
 }
 
 #[test]

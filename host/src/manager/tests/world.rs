@@ -4,22 +4,25 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
 
-use corosensei::{Coroutine, CoroutineResult, Yielder};
+use corosensei::{Coroutine, CoroutineResult};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_routes::Topology;
 
-use super::super::orders::{Hop, Letter, Order, Post, State};
+use super::super::orders::{Hop, Letter, Order, State};
 use super::super::{Manager, Speeds};
+use super::desk::Desk;
 use super::network::{Author, LONGEST_HOLD, Network};
-use crate::Error;
 
 pub const TIMEOUT: u64 = 125_000;
 const HOP_LIFETIME: u64 = 4_000;
-const READ_CYCLES: u64 = 80;
+pub const READ_CYCLES: u64 = 80;
 const PACKET_EVERY: u64 = 150;
+
+pub fn speeds() -> Speeds {
+    Speeds::new(1_000_000_000, HOP_LIFETIME, TIMEOUT)
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
@@ -52,6 +55,10 @@ enum Happening {
 #[derive(Clone, Copy, Default)]
 pub struct Host {
     pub leads: bool,
+    pub is_out_of_reach: bool,
+    /// Its programs keep storing to a dead peer, so a load waits for a timeout unless they are held.
+    pub floods: bool,
+    pub holds_stores: bool,
     pub stalled_until: u64,
     life: u64,
 }
@@ -96,8 +103,7 @@ impl World {
 
     fn boot(&mut self, node: usize) {
         let (shared, own) = (&mut *self.shared.borrow_mut(), Rc::clone(&self.shared));
-        let speeds = Speeds::new(1_000_000_000, HOP_LIFETIME, TIMEOUT);
-        let Ok(mut manager) = Manager::new(shared.network.topology.clone(), node, speeds) else {
+        let Ok(mut manager) = Manager::new(shared.network.topology.clone(), node, speeds()) else {
             return;
         };
         (self.spoil)(&mut manager);
@@ -107,6 +113,7 @@ impl World {
                 let due = manager.step_by(&mut Desk { shared: &own, node, yielder }).unwrap();
                 let mut shared = own.borrow_mut();
                 shared.hosts[node].leads = manager.is_leader();
+                shared.hosts[node].is_out_of_reach = manager.is_out_of_reach();
                 shared.installations += manager.installations() - before;
                 let wait = (due.as_nanos() as u64).saturating_sub(shared.network.now);
                 drop(shared);
@@ -154,6 +161,13 @@ impl World {
 }
 
 impl Shared {
+    pub fn send(&mut self, from: usize, tag: u16, Letter { trip, order, beats }: &Letter) {
+        let hops = trip.out.iter().chain(&trip.back).rev().copied().collect();
+        let order = (trip.back.len(), order.clone(), *beats);
+        let flight = Flight { tag, at: from, hops, order, state: State::default() };
+        self.after(READ_CYCLES, Happening::Letter(flight));
+    }
+
     fn after(&mut self, cycles: u64, happening: Happening) {
         self.entries += 1;
         self.agenda.insert((self.network.now + cycles, self.entries), happening);
@@ -218,43 +232,5 @@ impl Shared {
             }
             self.after(if is_late { late } else { usual }, Happening::Letter(flight));
         }
-    }
-}
-
-/// One manager's view of the world.
-struct Desk<'a> {
-    shared: &'a RefCell<Shared>,
-    node: usize,
-    yielder: &'a Yielder<(), u64>,
-}
-
-impl Post for Desk<'_> {
-    fn send(&mut self, tag: u16, Letter { trip, order, beats }: &Letter) -> Result<(), Error> {
-        let hops = trip.out.iter().chain(&trip.back).rev().copied().collect();
-        let order = (trip.back.len(), order.clone(), *beats);
-        let flight = Flight { tag, at: self.node, hops, order, state: State::default() };
-        self.shared.borrow_mut().after(READ_CYCLES, Happening::Letter(flight));
-        Ok(())
-    }
-
-    fn receive(&mut self) -> Result<Option<(u16, State)>, Error> {
-        let answer = self.shared.borrow_mut().network.nodes[self.node].inbox.pop_front();
-        self.yielder.suspend(READ_CYCLES * if answer.is_some() { 3 } else { 1 });
-        Ok(answer)
-    }
-
-    fn clear(&mut self) {
-        self.shared.borrow_mut().network.nodes[self.node].inbox.clear();
-    }
-
-    fn take_beat(&mut self) -> Result<bool, Error> {
-        self.yielder.suspend(READ_CYCLES);
-        Ok(std::mem::take(&mut self.shared.borrow_mut().network.nodes[self.node].beat))
-    }
-
-    fn hold_window_stores(&mut self, _: bool) {}
-
-    fn now(&self) -> Duration {
-        Duration::from_nanos(self.shared.borrow().network.now)
     }
 }

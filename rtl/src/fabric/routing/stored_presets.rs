@@ -2,6 +2,7 @@
 
 use scivia_hdl::prelude::*;
 use scivia_routes::{Tables, Topology};
+use scivia_spec::routing::Route;
 
 use super::records::{Entry, Visit};
 
@@ -42,10 +43,9 @@ impl StoredPresets {
 
 fn entry(tables: &Tables, node: usize, links: usize, destination: usize) -> Entry {
     let takers = (0..links).filter(|&link| tables.takes(node, link, destination));
-    Entry {
-        output: bits(tables.out(node, destination).map_or(0, |link| 1 << link)),
-        taken: bits(takers.map(|link| 1 << link).sum()),
-    }
+    let Route { output, taken, .. } =
+        Route::new(destination, tables.out(node, destination), takers);
+    Entry { output: bits(output.map_or(0, |link| 1 << link)), taken: bits(taken.into()) }
 }
 
 /// Gives each destination's entry a cycle after its visit. Destinations must come in order from 0,

@@ -15,6 +15,7 @@ const NANOSECONDS: u128 = 1_000_000_000;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Standing {
     pub leads: bool,
+    pub is_out_of_reach: bool,
     pub installations: u64,
     pub content_at: Option<u64>,
 }
@@ -58,6 +59,7 @@ impl Cpu {
                 };
                 let standing = Standing {
                     leads: manager.is_leader(),
+                    is_out_of_reach: manager.is_out_of_reach(),
                     installations: manager.installations(),
                     content_at: manager.content_at().map(cycles),
                 };
@@ -67,8 +69,9 @@ impl Cpu {
         Self { stack, shared, wait: Wait::Until(0), standing: Standing::default() }
     }
 
+    /// Whether it is between steps, and keeps no other CPU waiting.
     pub fn is_asleep(&self) -> bool {
-        matches!(self.wait, Wait::Until(_))
+        matches!(self.wait, Wait::Until(_)) && !self.shared.borrow().holds_stores
     }
 
     /// Runs the manager if what it waits for has come. After an error it does nothing.

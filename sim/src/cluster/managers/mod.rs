@@ -6,6 +6,7 @@ mod cpu;
 
 use scivia_gen::Design;
 use scivia_host::{Manager, Speeds};
+use scivia_spec::manager::REACH;
 use scivia_spec::pci::REGISTER_BAR;
 use scivia_spec::registers::ROUTING_RULES;
 
@@ -60,6 +61,16 @@ impl Cluster {
     pub fn installations(&self) -> u64 {
         let cpus = self.managers.seats.iter().filter_map(|seat| seat.cpu.as_ref());
         self.managers.past_installations + cpus.map(|cpu| cpu.standing.installations).sum::<u64>()
+    }
+
+    /// A line for each leader that can repair nothing.
+    pub(crate) fn manager_notes(&self) -> impl Iterator<Item = String> {
+        let helpless = self.working_managers().filter(|(_, cpu)| cpu.standing.is_out_of_reach);
+        helpless.map(|(node, _)| {
+            format!(
+                "node {node}'s manager repairs nothing: working rings lead over {REACH} rings away"
+            )
+        })
     }
 
     pub(super) fn step_managers(&mut self) -> Result<(), Error> {
@@ -119,6 +130,6 @@ impl Cluster {
 fn speeds(design: &Design, host_latency: u64) -> Speeds {
     let params = design.params();
     let mut speeds = Speeds::new(design.clock_hz(), params.link_timing().lifetime, params.timeout);
-    speeds.host_latency = host_latency;
+    (speeds.host_latency, speeds.cable) = (host_latency, params.cable as u64);
     speeds
 }

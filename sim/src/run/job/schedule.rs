@@ -111,7 +111,8 @@ impl<'a> Run<'a> {
         let late = cluster
             .future()
             .map(|(cycle, event)| format!("the run ended before {event} at cycle {cycle}"));
-        let (notes, bit_errors, ok) = (late.collect(), cluster.bit_errors(), problems.is_empty());
+        let notes = late.chain(cluster.manager_notes()).collect();
+        let (bit_errors, ok) = (cluster.bit_errors(), problems.is_empty());
         cluster.cancel_events();
         let names = ["crc_errors", "busy_retries", "resends", "tlb_misses"];
         let counters = ok.then(|| cluster.counters(names)).and_then(Result::ok).map(

@@ -22,7 +22,7 @@ fn loaded(testbed: &mut Testbed, count: usize) -> (Errand, Answer) {
     let tag = testbed.rng.random();
     let mut errand = Errand::new(tag);
     values.iter().for_each(|&value| _ = errand.carry(value));
-    (errand, Answer { tag, values })
+    (errand, Answer::new(tag, values))
 }
 
 fn a_blocked_steward_keeps_what_fits_and_holds_up_nothing(

@@ -96,7 +96,7 @@ fn trace(testbed: &Testbed, host: usize, steps: &[Step]) -> Answer {
         read.extend(written.is_none().then_some(access.value));
     }
     assert!(logs.iter_mut().all(|log| log.next().is_none()), "an access too many");
-    Answer { tag: 0xFF00 + host as u16, values: [carried, read].concat() }
+    Answer::new(0xFF00 + host as u16, [carried, read].concat())
 }
 
 /// Meanwhile each host keeps writing to its own fabric.
@@ -138,7 +138,7 @@ fn a_route_of_any_length_is_followed(rig: &Rig, (): ()) -> Verdict {
         testbed.settle()?;
         let hops = testbed.sent.drain(..);
         assert!(hops.map(|hop| (hop.link, header::TARGET.get(hop.words[0]) as usize)).eq(route));
-        assert_eq!(testbed.answers(length % 2)?, [Answer { tag: length as u16, values: vec![] }]);
+        assert_eq!(testbed.answers(length % 2)?, [Answer::new(length as u16, vec![])]);
     }
     let mut too_long = Errand::new(0);
     for _ in 0..LONG_DWORDS - 1 {

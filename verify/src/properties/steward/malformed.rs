@@ -86,10 +86,10 @@ fn oracle(
             }
             StepKind::Deliver => {
                 let values = dwords.get(1..=values)?.to_vec();
-                return Some(Ending::Delivered(Answer {
-                    tag: heading::TAG.get(first) as u16,
+                return Some(Ending::Delivered(Answer::new(
+                    heading::TAG.get(first) as u16,
                     values,
-                }));
+                )));
             }
             _ => return None,
         }
@@ -101,7 +101,7 @@ fn any_errand_ends_as_documented_and_harms_no_other(rig: &Rig, errands: Vec<Vec<
     let mut testbed = Testbed::new(rig, &[0])?;
     // A value that is read over a later step could send the errand back here.
     testbed.loss = 100;
-    let behind = Answer { tag: 0xFFFF, values: (1..15).collect() };
+    let behind = Answer::new(0xFFFF, (1..15).collect());
     let mut sound = Errand::new(behind.tag);
     behind.values.iter().for_each(|&value| _ = sound.carry(value));
     for dwords in errands {
@@ -138,7 +138,7 @@ fn packets_that_are_no_errands_are_dropped(rig: &Rig, (): ()) -> Verdict {
     testbed.stations[0].give(&extended.encode());
     testbed.stations[0].give(&sound);
     testbed.settle()?;
-    assert_eq!(testbed.answers(0)?, [Answer { tag: 5, values: vec![] }]);
+    assert_eq!(testbed.answers(0)?, [Answer::new(5, vec![])]);
     assert_eq!(testbed.stations[0].dropped, 2);
     Ok(())
 }
@@ -162,6 +162,6 @@ fn an_errand_of_another_length_is_not_sent(rig: &Rig, (): ()) -> Verdict {
     testbed.host(0).write_register(ERRAND_OUT, 0);
     steward::clear(&mut testbed.host(0));
     testbed.send(0, &Errand::new(7))?;
-    assert_eq!(testbed.answers(0)?, [Answer { tag: 7, values: vec![] }]);
+    assert_eq!(testbed.answers(0)?, [Answer::new(7, vec![])]);
     Ok(())
 }

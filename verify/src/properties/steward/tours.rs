@@ -120,7 +120,7 @@ fn every_host_at_once_gets_right_answers_despite_bit_errors(rig: &Rig, (): ()) -
             values.push(topology.links(node).len() as u32);
         });
         errand.carry(values[0]);
-        (home, errand, Answer { tag: home as u16, values })
+        (home, errand, Answer::new(home as u16, values))
     }));
     for &(home, ..) in &open {
         receive(&mut cluster, home)?;
@@ -179,7 +179,7 @@ fn a_nudge_interrupts_a_host_that_asked(rig: &Rig, [from, to]: [usize; 2]) -> Ve
             Ok((device.take_interrupt(), driver.take_events(device, 64)?))
         })?;
         assert_eq!(told, (arms, Vec::from_iter(arms.then_some(Told::ErrandArrived))));
-        assert_eq!(receive(&mut cluster, to)?, Some(Answer { tag: 9, values: vec![from as u32] }));
+        assert_eq!(receive(&mut cluster, to)?, Some(Answer::new(9, vec![from as u32])));
     }
     Ok(())
 }
