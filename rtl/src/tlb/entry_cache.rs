@@ -6,6 +6,7 @@ use super::{
     judge::Judge,
     ports::{Claim, Verdict},
     records::{CLIENTS, Entry, Lookup, Purpose},
+    set_hash::set_hash,
     tag_store::TagStore,
 };
 
@@ -34,6 +35,8 @@ pub(super) struct EntryCache {
     clearing: Reg<Bits<2>>,
     searching: Reg<bool>,
     searched: DataReg<Lookup>,
+    set_of: XorMatrix<20, 12>,
+    searched_set: Reg<Bits<12>>,
     tags: TagStore,
     entries: Ram<Entry, 12>,
     reading: Reg<bool>,
@@ -52,6 +55,8 @@ impl EntryCache {
         Self {
             sweeping: Reg::new(true),
             swept_set: Reg::default().narrow(clog2(sets)),
+            set_of: set_hash(sets),
+            searched_set: Reg::default().narrow(clog2(sets)),
             tags: TagStore::new(sets, ways),
             entries: Ram::new(entries),
             _last_set: sets as u64 - 1,
@@ -69,7 +74,7 @@ impl EntryCache {
 impl Logic for EntryCache {
     fn update(&mut self) {
         dff_setup!(self, clock, open, sweeping, swept_set, clearing, searching, searched);
-        dff_setup!(self, clock, reading, read, read_hit, judged, claim, held);
+        dff_setup!(self, clock, searched_set, reading, read, read_hit, judged, claim, held);
         clock!(self, clock, tags, entries);
         let sweeping = self.sweeping.q.val();
         let clears = self.clearing.q.val().get_bit(0);
@@ -84,15 +89,15 @@ impl Logic for EntryCache {
         self.clearing.d.next = concat::<2>((clears, sweeping));
         self.searching.d.next = self.lookup.fires();
         self.searched.d.next = self.lookup.data.val();
-        if sweeping {
-            self.searched.d.next.page = (self.lookup.data.val().page & !bits::<20>(self._last_set))
-                | self.swept_set.q.val().resize::<20>();
-        }
+        self.set_of.bits_in.next = self.lookup.data.val().page;
+        let next_set = self.set_of.bits_out.val();
+        self.searched_set.d.next = if sweeping { self.swept_set.q.val() } else { next_set };
 
         let searched = self.searched.q.val();
         let fills = self.searching.q.val() & (searched.purpose == Purpose::Fill);
         let checks = self.searching.q.val() & (searched.purpose != Purpose::Fill);
-        self.tags.next_page.next = self.lookup.data.val().page;
+        self.tags.next_set.next = next_set;
+        self.tags.set.next = self.searched_set.q.val();
         self.tags.page.next = searched.page;
         self.tags.fill.next = fills;
         self.tags.clear.next = clears;

@@ -18,6 +18,7 @@ mod read_gate;
 mod records;
 mod registers;
 mod resident_entries;
+mod set_hash;
 mod tag_store;
 mod translator;
 mod turns;
@@ -191,6 +192,7 @@ impl Logic for Tlb {
         self.cache.entry.next = self.walker.entry.val();
 
         self.walker.misses.next = self.cache.misses.val();
+        self.walker.hits.next = self.cache.hits.val();
         self.walker.miss.next = self.cache.miss.val();
         ReadClient::link(&mut self.host_page_walker, &mut self.walker.host);
         self.walker.table_write.next = self.registers.table_write.val();

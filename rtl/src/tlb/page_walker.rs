@@ -11,6 +11,9 @@ use crate::pci::ports::{HostRead, ReadClient, ReadWord};
 const INDEX_BITS: usize = ENTRIES_PER_PAGE.ilog2() as usize;
 /// A stream misses once in this many pages, which costs it about 2% at the default host latency.
 const LONGEST_LINE: usize = 8;
+/// A line is fetched only after two to this power of hits. With more streams than the cache has
+/// lines, each line would push out the others' pages before they were used.
+const EARNING_BITS: usize = 5;
 
 states! {
     enum Step {
@@ -32,6 +35,7 @@ pub(super) struct PageWalker {
     /// There is always room, since each client has one lookup at a time.
     pub misses: Signal<In, bool>,
     pub miss: Signal<In, Lookup>,
+    pub hits: Signal<In, bool>,
     pub lookup: Source<Lookup>,
     /// The entry of a fill, until the cycle after it was taken.
     pub entry: Signal<Out, Entry>,
@@ -53,6 +57,10 @@ pub(super) struct PageWalker {
     page: DataReg<Bits<20>>,
     client: DataReg<Bits<CLIENTS>>,
     claim: DataReg<Claim>,
+    /// Hits since the last walk that fetched a line, until the top bit is set.
+    earned: Reg<Bits<{ EARNING_BITS + 1 }>>,
+    /// Of the pages after `page`, how many this walk fetches.
+    ahead: DataReg<Bits<3>>,
     /// Entries are still to come.
     fetching: Reg<bool>,
     loaded: Reg<bool>,
@@ -67,14 +75,15 @@ impl PageWalker {
         Self {
             waiting: Fifo::new(CLIENTS),
             directory: Ram::new(DIRECTORY_SLOTS as usize),
+            earned: Reg::new(bits(1 << EARNING_BITS)),
             _line_mask: line - 1,
             ..Self::default()
         }
     }
 }
 
-/// Serves misses in order, with one host read each: from the missed entry to the end of its aligned
-/// line. It caches the first entry, repeats the lookup at once, and then caches the rest.
+/// Serves misses in order, with one host read each: the missed entry and, while misses are rare, the
+/// rest of its aligned line. It caches the first, repeats the lookup at once, and then caches the rest.
 ///
 /// An entry that is invalid, unreadable or past the table's end is not cached, so the repeated
 /// lookup misses and is refused, and the next one reads the table again.
@@ -82,6 +91,7 @@ impl PageWalker {
 impl Logic for PageWalker {
     fn update(&mut self) {
         dff_setup!(self, clock, step, in_table, frame, page, client, claim, fetching, loaded, word);
+        dff_setup!(self, clock, earned, ahead);
         clock!(self, clock, waiting, directory);
         let step = self.step.q.val();
         let oldest = self.waiting.pop.data.val();
@@ -100,7 +110,11 @@ impl Logic for PageWalker {
 
         let page = self.page.q.val();
         let in_line = page.resize::<3>();
-        let entries = (!in_line & self._line_mask).resize::<6>() + 1;
+        let has_earned = self.earned.q.val().get_bit(EARNING_BITS);
+        if self.hits.val() & !has_earned {
+            self.earned.d.next = self.earned.q.val() + 1;
+        }
+        let entries = self.ahead.q.val().resize::<6>() + 1;
         self.host.request.valid.next = step == Step::Requesting;
         self.host.request.data.next = HostRead {
             address: concat::<48>((self.frame.q.val(), page.resize::<INDEX_BITS>(), bits::<3>(0))),
@@ -143,6 +157,11 @@ impl Logic for PageWalker {
                 }
             }
             Step::Locating => {
+                self.ahead.d.next = 0.into();
+                if has_earned {
+                    self.ahead.d.next = !in_line & self._line_mask;
+                    self.earned.d.next = 0.into();
+                }
                 self.step.d.next =
                     if self.in_table.q.val() { Step::Requesting } else { Step::Rechecking };
             }

@@ -5,7 +5,7 @@ use scivia_hdl::prelude::*;
 record! {
     /// What one way of one set holds.
     struct Occupant {
-        /// The page, without the bits that chose the set.
+        /// The page, without the low bits, which follow from these and the set.
         page: Bits<20>,
         valid: bool,
     }
@@ -14,12 +14,13 @@ record! {
 #[derive(LogicBlock, Default)]
 pub(super) struct TagStore {
     pub clock: Signal<In, Domain>,
-    /// What `page` will be in the next cycle, if it is to be searched for.
-    pub next_page: Signal<In, Bits<20>>,
+    /// What `set` will be in the next cycle, if it is to be searched.
+    pub next_set: Signal<In, Bits<12>>,
+    pub set: Signal<In, Bits<12>>,
     pub page: Signal<In, Bits<20>>,
     /// Give the page a slot, unless it has one.
     pub fill: Signal<In, bool>,
-    /// Empty the page's set.
+    /// Empty the set.
     pub clear: Signal<In, bool>,
     pub hit: Signal<Out, bool>,
     /// Where the page is, on a hit.
@@ -33,7 +34,6 @@ pub(super) struct TagStore {
     victims: LutRam<Bits<3>, 12>,
     hit_way: Signal<Local, Bits<3>>,
     _set_bits: u64,
-    _set_mask: u64,
     _last_way: u64,
 }
 
@@ -45,7 +45,6 @@ impl TagStore {
             fetched: (0..ways).map(|_| DataReg::default()).collect(),
             victims: LutRam::new(sets),
             _set_bits: sets.ilog2().into(),
-            _set_mask: sets as u64 - 1,
             _last_way: ways as u64 - 1,
             ..Self::default()
         }
@@ -59,13 +58,13 @@ impl TagStore {
 impl Logic for TagStore {
     fn update(&mut self) {
         clock!(self, clock, victims);
-        let set = self.page.val().resize::<12>() & self._set_mask;
+        let set = self.set.val();
         let upper = self.page.val() >> self._set_bits;
         let clear = self.clear.val();
         self.hit.next = false;
         self.hit_way.next = 0.into();
         for way in 0..self.ways.len() {
-            self.ways[way].read_address.next = self.next_page.val().resize::<12>() & self._set_mask;
+            self.ways[way].read_address.next = self.next_set.val();
             self.fetched[way].clock.next = self.clock.val();
             self.fetched[way].d.next = self.ways[way].read_data.val();
             let occupant = self.fetched[way].q.val();

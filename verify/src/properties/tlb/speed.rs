@@ -1,11 +1,15 @@
 //! The TLB is as fast as it says, and starves nobody.
 
 use std::error::Error;
+use std::iter::repeat_n;
 
 use scivia_spec::page_table::Rights;
 
 use super::harness::{CLIENTS, Harness, PAGES_IN_USE};
 use crate::prelude::*;
+
+/// What earns a walk the rest of its line.
+const HITS_A_LINE: usize = 32;
 
 /// A TLB whose table maps `pages`.
 fn mapping(
@@ -71,12 +75,28 @@ fn stream_misses_once_a_line_and_the_cache_holds_all_its_entries(
 ) -> Verdict {
     let entries = rig.design().params().tlb_entries as u64;
     let line = 1 << (entries / 4).clamp(1, 8).ilog2();
-    let pages = block * 8..block * 8 + entries;
+    let first = (block * 8).next_multiple_of(entries.next_power_of_two());
+    let pages = first..first + entries;
     let mut tlb = mapping(rig, pages.clone(), 0)?;
-    for page in pages.clone().chain(pages) {
+    let stream =
+        pages.clone().flat_map(|page| repeat_n(page, 1 + HITS_A_LINE.div_ceil(line as usize)));
+    for page in stream.chain(pages) {
         assert!(tlb.touch(client, page)?);
     }
     assert_eq!(tlb.counter("tlb_misses")?, entries.div_ceil(line));
+    Ok(())
+}
+
+/// They take turns, packet by packet, and each has a page at the start of a line.
+fn streams_a_power_of_two_apart_do_not_thrash(rig: &Rig, (client, apart): (usize, u32)) -> Verdict {
+    let streams = rig.design().params().tlb_entries.min(64) as u64 / 4;
+    let stride = 8 << apart;
+    let mut tlb = mapping(rig, (0..streams * 8).map(|n| n / 8 * stride + n % 8), 0)?;
+    for page in (0..16).flat_map(|_| 0..streams).map(|stream| stream * stride) {
+        assert!(tlb.touch(client, page)?);
+    }
+    let misses = tlb.counter("tlb_misses")?;
+    assert!(misses <= 4 * streams, "{streams} streams missed {misses} times");
     Ok(())
 }
 
@@ -112,6 +132,7 @@ properties! {
     hit_reaches_the_host_in_five_cycles_despite_a_miss: 12 cases of (0..CLIENTS, 1..CLIENTS);
     stream_misses_once_a_line_and_the_cache_holds_all_its_entries:
         2 cases of (0..CLIENTS, 0..100_000u64);
+    streams_a_power_of_two_apart_do_not_thrash: 3 cases of (0..CLIENTS, 0..9u32);
     invalidations_and_clients_never_starve_one_another:
         6 cases of ([0..20u64, 0..120u64], prop_oneof![Just(0), 0..200u64], any::<bool>());
 }
