@@ -109,7 +109,9 @@ impl Logic for Bookkeeper {
         if plan.state == SendState::Parked {
             self.updated.next.patience = self._most_patience.into();
         }
-        if plan.retires | plan.sends | plan.probes | plan.parks | facts.pinned {
+        // A later packet does a probe's job, unless the resend that answers it would be ignored.
+        let asks = plan.sends & !(flow.rewound & flow.in_flight.any());
+        if plan.retires | asks | plan.probes | plan.parks | facts.pinned {
             self.updated.next.quiet_since = now.resize::<8>();
         }
         if plan.enlists | (self.visit.val().cause == Cause::Turn) {

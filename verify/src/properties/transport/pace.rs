@@ -120,6 +120,29 @@ fn a_gap_is_repaired_at_once_by_going_back_once(rig: &Rig, lost: usize) -> Verdi
     Ok(())
 }
 
+/// The sender goes back only once for each gap, so it takes a probe to find the second loss.
+fn a_trickle_of_later_packets_does_not_put_off_a_probe(rig: &Rig, lane: u64) -> Verdict {
+    let mut testbed = Testbed::new(rig, 2, 0)?;
+    let (flow, tick) = (testbed.flow(0, 1, lane), testbed.timing.tick);
+    testbed.post_many(flow, MESSAGE16, 1);
+    testbed.finish()?;
+    testbed.network.weather.delay = 30;
+    let start = testbed.now();
+    // The first packet is lost, the second brings a resend, and both their copies are lost.
+    let first = testbed.post_many(flow, MESSAGE256, 2) - 1;
+    for (loss, command, sent) in [(100, MESSAGE256, 1), (0, RESPONSE00, 1), (100, MESSAGE256, 4)] {
+        testbed.network.weather.loss = loss;
+        testbed.until("a packet", 2_000, |testbed| testbed.sent(command, start) == sent)?;
+    }
+    testbed.network.weather.loss = 0;
+    for _ in 0..6 {
+        testbed.post_many(flow, MESSAGE16, 1);
+        testbed.run(tick)?;
+    }
+    assert!(testbed.ledger.entries[first].outcome.is_some(), "the first packet is still missing");
+    testbed.finish()
+}
+
 /// A flow to the node's own id, with no delay and no data, is the quickest there is.
 fn no_flow_uses_its_numbers_quicker_than_the_spacing(rig: &Rig, lane: u64) -> Verdict {
     const PACKETS: u64 = 200;
@@ -136,6 +159,7 @@ fn no_flow_uses_its_numbers_quicker_than_the_spacing(rig: &Rig, lane: u64) -> Ve
 }
 
 properties! {
+    a_trickle_of_later_packets_does_not_put_off_a_probe: 1 cases of 0..4u64;
     no_flow_uses_its_numbers_quicker_than_the_spacing: 1 cases of 0..4u64;
     a_short_packet_crosses_each_side_in_a_few_cycles: 3 cases of 0..10u64;
     long_packets_flow_both_ways_at_the_wires_rate: 3 cases of (0..80u64, 40..80u64);
