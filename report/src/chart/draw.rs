@@ -182,9 +182,11 @@ fn marker(area: &Area, series: &Series, (x, y): (i32, i32)) -> Drawn {
         2 => &[(0, -8), (8, 6), (-8, 6)],
         3 => &[(0, -8), (8, 0), (0, 8), (-8, 0)],
         _ => {
+            // A clear circle must show inside a square at the same place.
+            let radius = if series.line == Line::None { 3 } else { 6 };
             return [fill.filled(), edge]
                 .into_iter()
-                .try_for_each(|style| area.draw(&Circle::new((x, y), 6, style)));
+                .try_for_each(|style| area.draw(&Circle::new((x, y), radius, style)));
         }
     };
     let outline =

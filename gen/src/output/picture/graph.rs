@@ -48,7 +48,7 @@ pub fn web(rings: &[Ring], nodes: usize) -> Option<Scene> {
     });
     let places = springs::settle(nodes, chords);
     // Many rings at one switch crowd each other, and need more room.
-    [1.0, 1.3, 1.7].into_iter().find_map(|scale| {
+    [1.0, 1.3, 1.7, 2.3].into_iter().find_map(|scale| {
         let places = Vec::from_iter(places.iter().map(|&place| place * scale));
         let mut scene =
             Scene { nodes: places.iter().copied().enumerate().collect(), ..Scene::default() };

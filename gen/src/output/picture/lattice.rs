@@ -103,7 +103,9 @@ fn open_line(ring: usize, axis: usize, name: &str, stops: &Stops, corner: Xy) ->
         _ => last + along * 42.0,
     };
     let mut cables = straight_cables(stops);
-    for points in [vec![last, last + along * 18.0, end, end], vec![first - along * 56.0, first]] {
+    // It stops short of the next plane's lines.
+    let lead_in = vec![first - along * 38.0, first - along * 14.0];
+    for points in [vec![last, last + along * 18.0, end, end], lead_in] {
         cables.push(Cable { points, skips: false });
     }
     Track { ring, family: axis, cables, label: beyond(end, along, name) }

@@ -3,8 +3,6 @@
 use std::ops::{Add, Mul, Sub};
 
 pub const NODE_RADIUS: f64 = 15.0;
-/// A generous width for one letter of a label.
-const LETTER: f64 = 7.4;
 
 /// A place or a step, in pixels. `y` grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,8 +49,14 @@ pub fn label_reach(name: &str) -> Xy {
     Xy(text_width(name).max(text_width("100%")) / 2.0, 14.0)
 }
 
+/// A generous guess, since the reader's browser chooses the font.
 pub fn text_width(text: &str) -> f64 {
-    text.chars().count() as f64 * LETTER
+    let width = |letter: char| match letter {
+        'm' | 'w' | 'M' | 'W' | '@' | '\u{1100}'.. => 13.0,
+        _ if letter.is_uppercase() => 9.6,
+        _ => 7.4,
+    };
+    text.chars().map(width).sum()
 }
 
 impl Cable {
