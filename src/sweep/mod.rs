@@ -30,11 +30,19 @@ pub struct Args {
     /// The folder to write; files of an earlier sweep are replaced, and others are left alone
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     output: PathBuf,
+    // Only to be refused helpfully: it is the one option of `sim` that a sweep lacks.
+    #[arg(long, hide = true)]
+    report: Option<PathBuf>,
     #[command(flatten)]
     sim: SimWords,
 }
 
-pub fn run(Args { config, vary, output, sim }: Args) -> Result<Report, Failure> {
+pub fn run(Args { config, vary, output, report, sim }: Args) -> Result<Report, Failure> {
+    if report.is_some() {
+        return Err(Failure::bad_input(
+            "a sweep always writes DIR/report.html; leave out --report",
+        ));
+    }
     let plan = plan::points(&config, &vary, &sim)?;
     let folder = Folder::new(&output, INDEX);
     folder.check(&Study::FIXED_FILES)?;

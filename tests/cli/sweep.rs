@@ -158,6 +158,7 @@ fn a_bad_point_anywhere_is_refused_before_any_runs() {
         ("sweep --vary topology.torus=[3,3 -o out", "a closing ] is missing"),
         (&format!("sweep --vary size={many} --vary seed={many} -o out"), "33 × 33 points"),
         ("sweep --vary size=8 --trace t.txt -o out", "records one run"),
+        ("sweep --vary size=8 --report r.html -o out", "always writes DIR/report.html"),
         ("sweep --vary size=8 -o taken", "report.html was not written by scivia"),
         ("sweep --vary size=8 -o ring.yaml/out", "cannot create the folder"),
         ("sim --report ./ring.yaml", "CONFIG and --report both name the same file"),
