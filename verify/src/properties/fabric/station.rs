@@ -1,11 +1,10 @@
 //! One node's fabric, and a record of what it gives its host.
 
 use scivia_sim::Port;
-use scivia_spec::crc::{self, Check};
 use scivia_spec::packet::{Packet, Word};
 
 use crate::prelude::*;
-use crate::properties::link::Checked;
+use crate::properties::link::{Arrivals, Checked};
 
 struct Pins {
     rx: [Port; 2],
@@ -20,7 +19,7 @@ pub struct Station {
     /// With the cycle of each one's last word.
     pub received: Vec<(u64, Packet)>,
     id: u16,
-    unfinished: [Vec<u64>; 2],
+    arrivals: Arrivals,
     links: Vec<Pins>,
 }
 
@@ -39,8 +38,8 @@ impl Station {
             Pins { rx: ["rx_data", "rx_flag"].map(port), tx: ["tx_data", "tx_flag"].map(port) }
         };
         let links = (0..rig.design().topology().links(id).len()).map(pins).collect();
-        let (received, unfinished) = Default::default();
-        Ok(Self { bench, outgoing, incoming, received, id: id as u16, unfinished, links })
+        let (received, arrivals) = Default::default();
+        Ok(Self { bench, outgoing, incoming, received, id: id as u16, arrivals, links })
     }
 
     pub fn is_up(&self) -> bool {
@@ -83,20 +82,8 @@ impl Station {
     /// Runs one cycle. Fails if the host gets anything but a good packet of its own.
     pub fn tick(&mut self, cycle: u64) -> Verdict {
         self.bench.tick()?;
-        for (kind, words) in self.unfinished.iter_mut().enumerate() {
-            let Some([data, last]) = self.incoming[kind].take() else { continue };
-            words.push(data);
-            if last == 0 {
-                continue;
-            }
-            let packet = Packet::decode(words).filter(|packet| {
-                let belongs = packet.target == self.id && usize::from(packet.is_response()) == kind;
-                belongs && crc::check(words) == Check::Good
-            });
-            let packet = packet.ok_or_else(|| format!("node {} gave {words:x?}", self.id))?;
-            self.received.push((cycle, Packet { phase: 0, old: false, ..packet }));
-            words.clear();
-        }
+        let packets = self.arrivals.take(self.id, &self.incoming)?;
+        self.received.extend(packets.into_iter().map(|packet| (cycle, packet)));
         Ok(())
     }
 }

@@ -1,10 +1,11 @@
 //! One link controller in a ring, and a record of all that it puts out.
 
 use scivia_sim::Port;
-use scivia_spec::crc::{self, Check};
+use scivia_spec::crc;
 use scivia_spec::link::COUNTERS;
 use scivia_spec::packet::{Decoded, Decoder, Packet, Word, flags};
 
+use super::Arrivals;
 use crate::prelude::*;
 
 /// A result whose error fails the case.
@@ -20,7 +21,7 @@ pub struct Member {
     pub received: Vec<(u64, Packet)>,
     /// All but idles that left the transmit pins, with the ring's cycle of its last word.
     pub transmitted: Vec<(u64, Decoded)>,
-    unfinished: [Vec<u64>; 2],
+    arrivals: Arrivals,
     /// Absent until the first word after a reset, which is zero.
     decoder: Option<Decoder>,
     rx: [Port; 2],
@@ -42,7 +43,7 @@ impl Member {
             incoming,
             received: Vec::new(),
             transmitted: Vec::new(),
-            unfinished: Default::default(),
+            arrivals: Arrivals::default(),
             decoder: None,
             rx: ["rx_data", "rx_flag"].map(|name| bench.port(name)),
             tx: ["tx_data", "tx_flag"].map(|name| bench.port(name)),
@@ -54,7 +55,7 @@ impl Member {
     /// Takes no time on the ring, so a packet that is leaving is simply cut short.
     pub fn reset(&mut self) -> Verdict {
         self.outgoing.iter().for_each(Sender::clear);
-        self.unfinished = Default::default();
+        self.arrivals = Arrivals::default();
         self.decoder = None;
         Ok(self.bench.reset()?)
     }
@@ -116,20 +117,8 @@ impl Member {
         self.bench.set(self.rx[0], word.data);
         self.bench.set(self.rx[1], word.flag.into());
         self.bench.tick()?;
-        for (kind, words) in self.unfinished.iter_mut().enumerate() {
-            let Some([data, last]) = self.incoming[kind].take() else { continue };
-            words.push(data);
-            if last == 0 {
-                continue;
-            }
-            let packet = Packet::decode(words).filter(|packet| {
-                let belongs = packet.target == self.id && usize::from(packet.is_response()) == kind;
-                belongs && crc::check(words) == Check::Good
-            });
-            let packet = packet.ok_or_else(|| format!("node {} gave {words:x?}", self.id))?;
-            self.received.push((cycle, Packet { phase: 0, old: false, ..packet }));
-            words.clear();
-        }
+        let packets = self.arrivals.take(self.id, &self.incoming)?;
+        self.received.extend(packets.into_iter().map(|packet| (cycle, packet)));
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The link controller: its leaves alone, and rings of it with nothing else attached.
 
+mod arrivals;
 mod damage;
 mod delivery;
 mod leaves;
@@ -11,6 +12,7 @@ mod start_up;
 mod traffic;
 
 use crate::Property;
+pub(super) use arrivals::Arrivals;
 pub(super) use member::Checked;
 pub(super) use traffic::{Shape, any_shape};
 
