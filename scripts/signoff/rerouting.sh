@@ -19,8 +19,9 @@ for floating in zeros ones noise; do
   printf '%-6s' "$floating"
   for ring in x0 x1 x2 y0 y1 y2; do
     longest=0
-    for cycle in 1000 2345 4567; do
-      stall=$("$scivia" sim examples/torus.yaml --workload alltoall --op rdma-write --size 1KiB --count 8 \
+    for run in 1000:1KiB:8 2345:1KiB:8 4567:4KiB:3; do
+      IFS=: read -r cycle size count <<<"$run"
+      stall=$("$scivia" sim examples/torus.yaml --workload alltoall --op rdma-write --size "$size" --count "$count" \
         --reroute hardware --floating "$floating" --cut "$ring@$cycle" --seed "$cycle" --json |
         sed -n 's/.*"longest_stall_cycles": *\([0-9]*\).*/\1/p' | sort -n | tail -1)
       ((stall <= longest)) || longest=$stall

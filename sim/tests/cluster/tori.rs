@@ -80,6 +80,17 @@ fn a_hot_spot_on_a_4x4_torus_drops_nothing_and_starves_nobody() {
     assert!(report.longest_stall_cycles < 5000, "{report}");
 }
 
+/// Each node sends to eight buffers and fills eight more, which must all stay in its TLB.
+#[test]
+fn long_writes_between_all_pairs_keep_their_pace_through_a_cut() {
+    let workload = Workload::new(Pattern::AllToAll, Op::RdmaWrite, 4096, 1);
+    let cut = [(3000, Event::Cut("y1".into()))];
+    let report = run(&mut TORUS_3X3.rerouted_by(Reroute::Hardware), &workload, &cut);
+    assert_eq!(report.messages, all_delivered(72));
+    assert!(report.longest_stall_cycles <= LONGEST_STALL, "{report}");
+    assert!(report.counters.tlb_misses < 72 * 8, "{report}");
+}
+
 #[test]
 fn every_op_crosses_a_torus_with_bit_errors() {
     let mut cluster = TORUS_3X3.cluster();
