@@ -65,7 +65,8 @@ pub mod prelude {
     pub use crate::language::pack::{Pack, Resize, SwapBytes, concat};
     pub use crate::language::stream::{Sink, Source};
     pub use crate::prim::{
-        BlockFifo, DataReg, Fifo, LutRam, Ram, Reg, Rom, RoundRobin, Skid, Stage, XorMatrix,
+        BlockFifo, Cursor, DataReg, Fifo, LutRam, Occupancy, Ram, Reg, Rom, RoundRobin, Skid,
+        Stage, XorMatrix,
     };
     pub use crate::{connect, dff_setup, record, states};
 }

@@ -104,7 +104,7 @@ impl Logic for EventQueue {
         self.reply.next =
             RegisterReply { busy: self.taking.q.val(), value: self.shown.q.val().into() };
         self.interrupt.next = self.interrupts.q.val();
-        let arrives = self.listening.q.val() & (waits | self.queue.level.val().any());
+        let arrives = self.listening.q.val() & (waits | self.queue.backed_up.val());
         self.busy.next = adds | arrives | self.interrupts.q.val();
     }
 }

@@ -10,6 +10,8 @@ pub struct BlockFifo<T: Pack> {
     pub pop: Source<T>,
     /// How many entries the RAM holds; up to two more are on their way out.
     pub level: Signal<Out, Bits<16>>,
+    /// `level` is not zero. Unlike `level`, it costs no counter.
+    pub backed_up: Signal<Out, bool>,
     occupancy: Occupancy,
     entries: Ram<T, 16>,
     fetched: Reg<bool>,
@@ -23,6 +25,7 @@ impl<T: Pack> BlockFifo<T> {
             push: Sink::default(),
             pop: Source::default(),
             level: Signal::default(),
+            backed_up: Signal::default(),
             occupancy: Occupancy::new(depth),
             entries: Ram::new(depth),
             fetched: Reg::default(),
@@ -52,6 +55,7 @@ impl<T: Pack> Logic for BlockFifo<T> {
         clock!(self, clock, occupancy, entries, front);
         self.push.ready.next = self.occupancy.has_room.val();
         self.level.next = self.occupancy.level.val();
+        self.backed_up.next = self.occupancy.has_data.val();
         self.occupancy.pushes.next = self.push.fires();
         self.entries.write_enable.next = self.push.fires();
         self.entries.write_address.next = self.occupancy.write_address.val();

@@ -1,6 +1,7 @@
 //! Registers, RAMs and ROMs, which the back end prints itself, and the small blocks made from them.
 
 mod block_fifo;
+mod cursor;
 mod fifo;
 mod occupancy;
 mod ram;
@@ -12,7 +13,9 @@ mod stage;
 mod xor_matrix;
 
 pub use block_fifo::BlockFifo;
+pub use cursor::Cursor;
 pub use fifo::Fifo;
+pub use occupancy::Occupancy;
 pub use ram::{LutRam, Ram};
 pub use register::{DataReg, Reg};
 pub use rom::Rom;

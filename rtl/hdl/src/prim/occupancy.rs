@@ -3,66 +3,72 @@
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Occupancy {
+pub struct Occupancy {
     pub clock: Signal<In, Domain>,
     pub pushes: Signal<In, bool>,
     pub pops: Signal<In, bool>,
     pub has_room: Signal<Out, bool>,
     pub has_data: Signal<Out, bool>,
+    /// Both go through the same round of addresses, which need not be in order.
     pub write_address: Signal<Out, Bits<16>>,
     pub read_address: Signal<Out, Bits<16>>,
     pub level: Signal<Out, Bits<16>>,
-    tail: Reg<Bits<16>>,
-    head: Reg<Bits<16>>,
+    tail: Cursor,
+    head: Cursor,
     count: Reg<Bits<16>>,
     room: Reg<bool>,
     filled: Reg<bool>,
-    _last: u64,
-    _wraps_by_itself: bool,
+    /// The bits of the count that change if it does.
+    flips: Signal<Local, Bits<16>>,
+    _count_bits: usize,
 }
 
 impl Occupancy {
     pub fn new(depth: usize) -> Self {
         assert!((1..1 << 16).contains(&depth), "a FIFO cannot hold {depth} entries");
         Self {
-            tail: Reg::default().narrow(clog2(depth)),
-            head: Reg::default().narrow(clog2(depth)),
+            tail: Cursor::new(depth),
+            head: Cursor::new(depth),
             count: Reg::default().narrow(clog2(depth + 1)),
             room: Reg::new(true),
-            _last: depth as u64 - 1,
-            _wraps_by_itself: depth.is_power_of_two(),
+            _count_bits: clog2(depth + 1),
             ..Self::default()
         }
     }
 }
 
-/// Counts a FIFO's entries, and points at its ends. Both flags come straight from registers.
+/// Points at a FIFO's ends, and counts its entries. Both flags come straight from registers, and
+/// neither needs the count, so synthesis removes it unless `level` is read.
 /// Assumes no push without room, and no pop without data.
 #[hdl]
 impl Logic for Occupancy {
     fn update(&mut self) {
-        dff_setup!(self, clock, tail, head, count, room, filled);
-        let tail = self.tail.q.val();
-        let head = self.head.q.val();
+        dff_setup!(self, clock, count, room, filled);
+        clock!(self, clock, tail, head);
+        let pushes = self.pushes.val();
+        let pops = self.pops.val();
+        let tail = self.tail.address.val();
+        let head = self.head.address.val();
         let count = self.count.q.val();
+        self.tail.steps.next = pushes;
+        self.head.steps.next = pops;
         self.has_room.next = self.room.q.val();
         self.has_data.next = self.filled.q.val();
         self.write_address.next = tail;
         self.read_address.next = head;
         self.level.next = count;
 
-        if self.pushes.val() {
-            let tail_wraps = !self._wraps_by_itself & (tail == self._last);
-            self.tail.d.next = if tail_wraps { 0.into() } else { tail + 1 };
+        // Spelt as gates: the handshakes come too late for a carry chain.
+        self.flips.next = 1.into();
+        for i in 1..self._count_bits {
+            let carries = !(!count << (16 - i) as u64).any();
+            let borrows = !(count << (16 - i) as u64).any();
+            self.flips.next = self.flips.val().replace_bit(i, if pops { borrows } else { carries });
         }
-        if self.pops.val() {
-            let head_wraps = !self._wraps_by_itself & (head == self._last);
-            self.head.d.next = if head_wraps { 0.into() } else { head + 1 };
-        }
-        if self.pushes.val() != self.pops.val() {
-            self.count.d.next = if self.pops.val() { count - 1 } else { count + 1 };
-            self.room.d.next = self.pops.val() | (count != self._last);
-            self.filled.d.next = self.pushes.val() | (count != 1);
+        if pushes != pops {
+            self.count.d.next = count ^ self.flips.val();
+            self.room.d.next = pops | (self.tail.following.val() != head);
+            self.filled.d.next = pushes | (self.head.following.val() != tail);
         }
     }
 }
