@@ -4,7 +4,9 @@ use scivia_hdl::prelude::*;
 
 use super::ports::RingWord;
 
-#[derive(LogicBlock, Default)]
+const DEPTH: usize = 64;
+
+#[derive(LogicBlock)]
 pub(super) struct BypassFifo {
     pub clock: Signal<In, Domain>,
     pub push: Signal<In, bool>,
@@ -12,12 +14,30 @@ pub(super) struct BypassFifo {
     pub pop: Source<RingWord>,
     /// No word is anywhere inside.
     pub empty: Signal<Out, bool>,
-    words: Ram<RingWord, 6>,
-    tail: Reg<Bits<6>>,
-    head: Reg<Bits<6>>,
+    words: Ram<RingWord, 16>,
+    tail: Cursor,
+    head: Cursor,
     fetched: Reg<bool>,
     front: Stage<RingWord>,
     holding: Reg<bool>,
+}
+
+impl Default for BypassFifo {
+    fn default() -> Self {
+        Self {
+            clock: Signal::default(),
+            push: Signal::default(),
+            word: Signal::default(),
+            pop: Source::default(),
+            empty: Signal::default(),
+            words: Ram::new(DEPTH),
+            tail: Cursor::new(DEPTH),
+            head: Cursor::new(DEPTH),
+            fetched: Reg::default(),
+            front: Stage::default(),
+            holding: Reg::default(),
+        }
+    }
 }
 
 /// A FIFO of 63 words that never stalls. The transmitter starts only when it is empty, and then
@@ -27,25 +47,23 @@ pub(super) struct BypassFifo {
 #[hdl]
 impl Logic for BypassFifo {
     fn update(&mut self) {
-        dff_setup!(self, clock, tail, head, fetched, holding);
-        clock!(self, clock, words, front);
+        dff_setup!(self, clock, fetched, holding);
+        clock!(self, clock, words, tail, head, front);
         // The free entry may be written at any time, which keeps `push` off the RAM's pins.
         self.words.write_enable.next = true;
-        self.words.write_address.next = self.tail.q.val();
+        self.words.write_address.next = self.tail.address.val();
         self.words.write_data.next = self.word.val();
-        if self.push.val() {
-            self.tail.d.next = self.tail.q.val() + 1;
-        }
+        self.tail.steps.next = self.push.val();
 
-        let stored = self.head.q.val() != self.tail.q.val();
+        let stored = self.head.address.val() != self.tail.address.val();
         let stalled = !self.front.push.ready.val();
         let advances = !self.fetched.q.val() | !stalled;
         self.words.read_enable.next = advances;
-        self.words.read_address.next = self.head.q.val();
+        self.words.read_address.next = self.head.address.val();
         if advances {
             self.fetched.d.next = stored;
-            self.head.d.next = if stored { self.head.q.val() + 1 } else { self.head.q.val() };
         }
+        self.head.steps.next = advances & stored;
         self.front.push.valid.next = self.fetched.q.val();
         self.front.push.data.next = self.words.read_data.val();
         connect!(self.front.pop => self.pop);

@@ -3,20 +3,11 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::crc::{self, HEADER_MASK};
 
+use super::linear::Linear;
+
 /// The remainder of `word`, read as a polynomial.
 fn remainder(word: u64) -> u16 {
     crc::advance(0, word, 48) ^ word as u16
-}
-
-/// The gates of a function that is linear in the bits of its argument.
-pub(super) fn linear<const I: usize>(
-    name: &'static str,
-    doc: &'static str,
-    function: impl Fn(u64) -> u16,
-) -> XorMatrix<I, 16> {
-    let feeds = |from: usize, to: usize| u128::from(function(1 << from) >> to & 1);
-    let rows = (0..16).map(|to| (0..I).map(|from| feeds(from, to) << from).sum());
-    XorMatrix::new(name, doc, rows)
 }
 
 #[derive(LogicBlock)]
@@ -27,8 +18,8 @@ pub(super) struct Crc {
     pub first: Signal<In, bool>,
     pub word: Signal<In, Bits<64>>,
     pub remainder: Signal<Out, Bits<16>>,
-    of_word: XorMatrix<64, 16>,
-    carried: XorMatrix<16, 16>,
+    of_word: Linear<64>,
+    carried: Linear<16>,
     so_far: DataReg<Bits<16>>,
 }
 
@@ -40,10 +31,12 @@ impl Default for Crc {
             first: Signal::default(),
             word: Signal::default(),
             remainder: Signal::default(),
-            of_word: linear("crc_word", "The remainder of one word.", remainder),
-            carried: linear("crc_carry", "What a remainder becomes a word later.", |earlier| {
-                crc::advance(earlier as u16, 0, 64)
-            }),
+            of_word: Linear::new("crc_word", "The remainder of one word.", remainder),
+            carried: Linear::new(
+                "crc_carry",
+                "What a remainder becomes a word later.",
+                |earlier| crc::advance(earlier as u16, 0, 64),
+            ),
             so_far: DataReg::default(),
         }
     }

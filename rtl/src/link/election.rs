@@ -4,7 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::crc;
 use scivia_spec::packet::INIT_ID;
 
-use super::crc::linear;
+use super::linear::Linear;
 use super::ports::{Framed, Header};
 
 /// The CRC of an init packet that names candidate 0.
@@ -24,7 +24,7 @@ pub(super) struct Election {
     pub won: Signal<Out, bool>,
     pub init_first: Signal<Out, Bits<64>>,
     pub init_second: Signal<Out, Bits<64>>,
-    of_candidate: XorMatrix<16, 16>,
+    of_candidate: Linear<16>,
     is_init: DataReg<bool>,
     named: DataReg<Bits<16>>,
     lower: DataReg<bool>,
@@ -47,7 +47,7 @@ impl Default for Election {
             won: Signal::default(),
             init_first: Signal::default(),
             init_second: Signal::default(),
-            of_candidate: linear("init_crc", doc, |id| crc::of_packet(&[id << 16, 0])),
+            of_candidate: Linear::new("init_crc", doc, |id| crc::of_packet(&[id << 16, 0])),
             is_init: DataReg::default(),
             named: DataReg::default(),
             lower: DataReg::default(),

@@ -10,6 +10,7 @@ mod bypass_fifo;
 mod crc;
 mod election;
 mod input;
+mod linear;
 mod output;
 mod packet_length;
 mod ports;

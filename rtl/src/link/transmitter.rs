@@ -14,7 +14,7 @@ pub(super) struct Transmitter {
     pub passing: Signal<In, RingWord>,
     /// `passing` is an idle with its go bit set.
     pub go: Signal<In, bool>,
-    /// Packets of 2 to 36 words, with no gap inside.
+    /// Packets of 2 to 36 words, with no gap inside. The data are zero unless they are taken.
     pub own: Sink<Beat>,
     /// The words of an init packet; the second belongs to the first of a cycle before.
     pub init_first: Signal<In, Bits<64>>,
@@ -96,10 +96,14 @@ impl Logic for Transmitter {
         let init = if init_ends { self.init_second.val() } else { self.init_first.val() };
         let idles = concat::<64>((symbol, symbol, symbol, symbol));
         let filler = if init_begins | init_ends { init } else { idles };
-        // Whether this node speaks is known late, so it overrides `passes` and is no part of it.
         let passes = if empty { !holding_back & !init_begins } else { drains } & !through.idle;
-        let other = if passes { through.data } else { filler };
-        self.data.d.next = if sends { own.data } else { other };
+        // Each LUT gates two of the sources, which takes fewer than a tree of choices.
+        let nothing = bits::<64>(0);
+        let passed = if passes & !sends & empty { passing.data } else { nothing };
+        let drained =
+            if passes & !sends & !empty { self.bypass_fifo.pop.data.val().data } else { nothing };
+        let filled = if passes | sends { nothing } else { filler };
+        self.data.d.next = own.data | (passed | drained) | filled;
         self.flag.d.next = if (sends & !own.last) | init_begins {
             flags::SEND.into()
         } else if passes & !sends {

@@ -3,9 +3,10 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::packet::phase::{DONE, DOTRY, NOTRY, RETRY_A, RETRY_B};
 
+use super::refusals::Refusals;
 use super::retry_class::RetryClass;
 use crate::Params;
-use crate::link::ports::{Answer, FLOW_BITS};
+use crate::link::ports::Answer;
 
 states! { enum Serve { Na, A, Nb, B } }
 
@@ -29,19 +30,15 @@ pub(super) struct BusyRetry {
     class_b: RetryClass,
     quiet_laps: Reg<Bits<6>>,
     impatient: Reg<bool>,
-    /// A bit for each flow whose last packet was refused.
-    refused: Reg<Bits<64>>,
+    refusals: Refusals,
     decided: Reg<bool>,
-    flow: DataReg<Bits<FLOW_BITS>>,
     asked: DataReg<Bits<2>>,
     given: DataReg<Answer>,
-    _flow_mask: u64,
     _patience: u64,
 }
 
 impl BusyRetry {
     pub(super) fn new(params: &Params) -> Self {
-        let flows = params.nodes.next_power_of_two().min(1 << FLOW_BITS);
         let retries = params.ring_members * params.output_slots;
         // A sender gets a turn in each lap, and may spend one on each of its other slots first.
         let patience = 2 * params.output_slots + 4;
@@ -49,8 +46,7 @@ impl BusyRetry {
             class_a: RetryClass::new(retries),
             class_b: RetryClass::new(retries),
             quiet_laps: Reg::default().narrow(clog2(patience + 1)),
-            refused: Reg::default().narrow(flows),
-            _flow_mask: flows as u64 - 1,
+            refusals: Refusals::new(params.nodes),
             _patience: patience as u64,
             ..Self::default()
         }
@@ -66,24 +62,23 @@ impl BusyRetry {
 #[hdl]
 impl Logic for BusyRetry {
     fn update(&mut self) {
-        dff_setup!(self, clock, serve, quiet_laps, impatient, refused, decided, flow, asked, given);
-        clock!(self, clock, class_a, class_b);
+        dff_setup!(self, clock, serve, quiet_laps, impatient, decided, asked, given);
+        clock!(self, clock, class_a, class_b, refusals);
         let serve = self.serve.q.val();
         let reserved = matches!(serve, Serve::A | Serve::B);
         let serves_a = matches!(serve, Serve::Na | Serve::A);
         let served = if serves_a { bits::<2>(RETRY_A) } else { bits::<2>(RETRY_B) };
         let deferred = if serves_a { bits::<2>(RETRY_B) } else { bits::<2>(RETRY_A) };
 
-        let arriving_flow = (self.source.val() & self._flow_mask).get_bits::<FLOW_BITS>(0);
+        self.refusals.source.next = self.source.val();
         let fresh = self.phase.val() == NOTRY;
-        let overtakes = fresh & self.refused.q.val().get_bit(arriving_flow.index());
+        let overtakes = fresh & self.refusals.was_refused.val();
         let in_turn = !reserved | (self.phase.val() == served);
         let busy = overtakes | !if in_turn { self.room.val() } else { self.spare_room.val() };
         let class = if in_turn { served } else { deferred };
         let retry = if fresh { bits::<2>(DOTRY) } else { class };
         self.decided.d.next = self.arrives.val();
         if self.arrives.val() {
-            self.flow.d.next = arriving_flow;
             self.asked.d.next = self.phase.val();
             self.given.d.next = Answer { busy, phase: if busy { retry } else { DONE.into() } };
         }
@@ -91,10 +86,8 @@ impl Logic for BusyRetry {
         // The source's next header may come before this packet's CRC has been judged.
         let given = self.given.q.val();
         self.answer.next = given;
-        if self.decided.q.val() {
-            self.refused.d.next =
-                self.refused.q.val().replace_bit(self.flow.q.val().index(), given.busy);
-        }
+        self.refusals.decided.next = self.decided.q.val();
+        self.refusals.busy.next = given.busy;
 
         let confirmed = self.confirmed.val();
         let asked = self.asked.q.val();

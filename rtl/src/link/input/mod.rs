@@ -2,7 +2,9 @@
 
 mod busy_retry;
 mod input_slots;
+mod next_address;
 mod packet_buffer;
+mod refusals;
 mod retry_class;
 
 use scivia_hdl::prelude::*;
@@ -43,6 +45,8 @@ pub(super) struct InputQueue {
     /// The packet that is arriving goes straight out, and is not kept.
     passing: Reg<bool>,
     passed: Reg<bool>,
+    /// Lets synthesis remove that way out where `eager` is tied low.
+    has_been_eager: Reg<bool>,
 }
 
 impl InputQueue {
@@ -62,7 +66,7 @@ impl InputQueue {
 #[hdl]
 impl Logic for InputQueue {
     fn update(&mut self) {
-        dff_setup!(self, clock, storing, confirmed, passing, passed);
+        dff_setup!(self, clock, storing, confirmed, passing, passed, has_been_eager);
         clock!(self, clock, busy_retry, buffer);
         let word = self.word.val();
         let header = Header::from(word.data);
@@ -83,13 +87,18 @@ impl Logic for InputQueue {
         self.answer.next = if storing { answer } else { Answer::default() };
 
         let empty = !self.buffer.occupied.val();
-        let passing = self.passing.q.val();
-        let passes = arrives & word.short & empty & self.eager.val();
+        let has_been_eager = self.has_been_eager.q.val();
+        let direct = has_been_eager & empty;
+        let passing = has_been_eager & self.passing.q.val();
+        let passes = arrives & word.short & direct & self.eager.val();
         let accepted = self.good.val() & !answer.busy;
         let beat = Beat { data: word.data, last: storing & word.last };
         self.passing.d.next = passes | (passing & !word.last);
         self.passed.d.next = passing & word.last & accepted;
-        self.unchecked.next = empty;
+        if self.eager.val() {
+            self.has_been_eager.d.next = true;
+        }
+        self.unchecked.next = direct;
         self.sound.next = self.passed.q.val();
 
         self.buffer.push.next = arrives | storing;
@@ -98,7 +107,7 @@ impl Logic for InputQueue {
         self.buffer.age_tick.next = self.age_tick.val();
         self.buffer.packets.ready.next = self.packets.ready.val();
         self.packets.valid.next = self.buffer.packets.valid.val() | passes | passing;
-        self.packets.data.next = if empty { beat } else { self.buffer.packets.data.val() };
+        self.packets.data.next = if direct { beat } else { self.buffer.packets.data.val() };
         self.stale.next = self.buffer.stale.val();
         self.occupied.next = self.buffer.occupied.val();
         self.events.next = InputEvents {

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::MAX_WORDS;
 
 use super::input_slots::InputSlots;
+use super::next_address::NextAddress;
 use crate::link::ports::Beat;
 
 #[derive(LogicBlock, Default)]
@@ -29,6 +30,8 @@ pub(super) struct PacketBuffer {
     /// The end of the words that may be read.
     limit: Reg<Bits<10>>,
     head: Reg<Bits<10>>,
+    after_tail: NextAddress,
+    after_head: NextAddress,
     /// What was read ahead belongs to a packet that was not kept.
     rewinding: Reg<bool>,
     fetched: Reg<bool>,
@@ -38,7 +41,8 @@ pub(super) struct PacketBuffer {
 
 impl PacketBuffer {
     pub(super) fn new(slots: usize, ticks: u64) -> Self {
-        // One more, for the packet that is written and then refused.
+        // One more, for the packet that is written and then refused. The count is odd, so it fits
+        // although one address is never used.
         let address_bits = clog2((slots + 1) * MAX_WORDS + 1);
         let pointer = || Reg::default().narrow(address_bits);
         Self {
@@ -48,6 +52,8 @@ impl PacketBuffer {
             kept: pointer(),
             limit: pointer(),
             head: pointer(),
+            after_tail: NextAddress::new(address_bits),
+            after_head: NextAddress::new(address_bits),
             ..Self::default()
         }
     }
@@ -62,7 +68,9 @@ impl Logic for PacketBuffer {
         clock!(self, clock, slots, words);
         let push = self.push.val();
         let occupied = self.slots.occupied.val();
-        let after = self.tail.q.val() + 1;
+        self.after_tail.address.next = self.tail.q.val();
+        self.after_head.address.next = self.head.q.val();
+        let after = self.after_tail.following.val();
         let ends = push & self.word.val().last;
         let keeps = ends & self.keep.val();
         let forgets = ends & !self.keep.val();
@@ -92,7 +100,9 @@ impl Logic for PacketBuffer {
             self.fetched.d.next = false;
             self.loaded.d.next = false;
         } else if advances {
-            self.head.d.next = if stored { self.head.q.val() + 1 } else { self.head.q.val() };
+            if stored {
+                self.head.d.next = self.after_head.following.val();
+            }
             self.fetched.d.next = stored;
             self.loaded.d.next = self.fetched.q.val();
         }

@@ -17,7 +17,7 @@ pub(in crate::link) struct OutputArbiter {
 
 /// Alternates between the queues, a packet at a time, and adds no cycle: it turns to a queue when
 /// a packet is about to appear there. Assumes that packets have no gaps, and stall only at their
-/// first word.
+/// first word. Data are zero unless they are taken, on both sides.
 #[hdl]
 impl Logic for OutputArbiter {
     fn update(&mut self) {
@@ -25,15 +25,16 @@ impl Logic for OutputArbiter {
         let responses_turn = self.responses_turn.q.val();
         let valid =
             if responses_turn { self.responses.valid.val() } else { self.requests.valid.val() };
-        let word =
-            if responses_turn { self.responses.data.val() } else { self.requests.data.val() };
+        let requested = self.requests.data.val();
+        let responded = self.responses.data.val();
+        let last = if responses_turn { responded.last } else { requested.last };
         let other_waits =
             if responses_turn { self.request_coming.val() } else { self.response_coming.val() };
         self.words.valid.next = valid;
-        self.words.data.next = word;
+        self.words.data.next = Beat { data: requested.data | responded.data, last };
         self.requests.ready.next = self.words.ready.val() & !responses_turn;
         self.responses.ready.next = self.words.ready.val() & responses_turn;
-        if other_waits & (!valid | word.last) {
+        if other_waits & (!valid | last) {
             self.responses_turn.d.next = !responses_turn;
         }
     }

@@ -3,6 +3,7 @@
 mod arbiter;
 mod loader;
 mod reader;
+mod seniority;
 mod slot;
 mod slot_table;
 
@@ -14,7 +15,7 @@ use crate::Params;
 pub(super) use arbiter::OutputArbiter;
 use loader::Loader;
 use reader::Reader;
-use slot::{OutputEvents, Surroundings};
+use slot::{Ids, OutputEvents, Surroundings};
 use slot_table::SlotTable;
 
 /// Words of RAM for each slot, so that an address is a slot's number and a word's index.
@@ -47,16 +48,20 @@ pub(super) struct OutputQueue {
     slots: SlotTable,
     store: Ram<Bits<64>, 10>,
     reader: Reader,
+    _id_mask: u64,
 }
 
 impl OutputQueue {
     pub(super) fn new(params: &Params) -> Self {
         let slots = params.output_slots;
+        // Only a design with routing tables promises nothing for ids beyond its nodes'.
+        let ids = if params.forwards() { params.nodes.next_power_of_two() } else { 1 << 16 };
         Self {
             loader: Loader::new(slots),
             slots: SlotTable::new(params),
             store: Ram::new(slots * SLOT_WORDS),
             reader: Reader::new(slots),
+            _id_mask: ids as u64 - 1,
             ..Self::default()
         }
     }
@@ -76,14 +81,26 @@ impl Logic for OutputQueue {
         self.store.write_address.next = self.loader.write_address.val();
         self.store.write_data.next = self.loader.write_data.val();
 
+        let echo = self.echo.val();
+        let id_mask = bits::<16>(self._id_mask);
         let may_cut = self.steady.val() & self.slots.quiet.val();
         self.length.command.next = header.command;
         self.length.extended.next = header.extended;
         self.slots.around.next = Surroundings {
-            header,
+            header: Ids {
+                target: header.target & id_mask,
+                source: header.source & id_mask,
+                foreign: ((header.target | header.source) & !id_mask).any(),
+                transaction: header.transaction,
+            },
             own: self.own.val(),
             last_index: self.length.last_index.val(),
-            echo: self.echo.val(),
+            echo: Ids {
+                target: echo.source & id_mask,
+                source: echo.target & id_mask,
+                foreign: ((echo.target | echo.source) & !id_mask).any(),
+                transaction: echo.transaction,
+            },
             echo_for_queue: self.echo_for_queue.val(),
             reply: self.reply.val(),
             may_cut,

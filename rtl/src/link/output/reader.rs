@@ -36,6 +36,7 @@ pub(super) struct Reader {
     pub read_address: Signal<Out, Bits<10>>,
     pub read_data: Signal<In, Bits<64>>,
     /// Only a first word may be stalled, and it is withdrawn if it is doomed or `misses`.
+    /// The data are zero unless they are taken.
     pub words: Source<Beat>,
     /// A packet is on offer, or will be in the next cycle.
     pub coming: Signal<Out, bool>,
@@ -129,7 +130,10 @@ impl Logic for Reader {
         }
 
         let stored = self.front.q.val() | (label.phase.resize::<64>() << PHASE_SHIFT);
-        let data = if cutting { self.loaded.val() } else { stored };
+        let gives_loaded = self.words.ready.val() & cutting;
+        let gives_stored = self.words.ready.val() & self.offering.q.val() & !cutting;
+        let data = if gives_loaded { self.loaded.val() } else { bits::<64>(0) }
+            | if gives_stored { stored } else { bits::<64>(0) };
         self.words.valid.next = self.offering.q.val();
         self.words.data.next = Beat { data, last: label.last };
         self.coming.next = self.offering.q.val() | fetched.valid | cuts;

@@ -5,23 +5,32 @@ use scivia_spec::link::OUTPUT_TICKS;
 use scivia_spec::packet::phase::{DONE, DOTRY, NOTRY};
 
 use crate::Params;
-use crate::link::ports::{Echo, FLOW_BITS, Header, Reply};
+use crate::link::ports::{FLOW_BITS, Reply};
 
 /// The slowest echo is the scrubber's NONE to itself, which takes three laps. The first lap that
 /// begins after a send may begin at once, and one more covers the pipelines.
-const ECHO_LAPS: u64 = 5;
+const ECHO_LAPS: usize = 5;
 
 states! { enum Step { Free, Waiting, Sending, Awaiting } }
 
 record! {
+    /// What ties an echo to its send. Ids keep only the bits that a node's can have.
+    pub(super) struct Ids {
+        target: Bits<16>,
+        source: Bits<16>,
+        /// One of the two had others.
+        foreign: bool,
+        transaction: Bits<6>,
+    }
+
     /// What is the same for all slots of a queue.
     pub(super) struct Surroundings {
         /// The word that the queue is being offered.
-        header: Header,
+        header: Ids,
         own: bool,
         last_index: Bits<6>,
         /// The word at the receive pins, and whether it would answer this queue.
-        echo: Echo,
+        echo: Ids,
         echo_for_queue: bool,
         /// That word, two cycles later.
         reply: Reply,
@@ -54,14 +63,14 @@ record! {
         resending: bool,
     }
 
-    /// The standings of all slots, a bit each.
+    /// The standings of the slots, a bit each.
     pub(super) struct Standings {
         occupied: Bits<16>,
-        same_flow: Bits<16>,
         blocking: Bits<16>,
         in_flight: Bits<16>,
         eligible: Bits<16>,
         addressed: Bits<16>,
+        /// Of lower slots only.
         leaving: Bits<16>,
         resending: bool,
     }
@@ -77,6 +86,10 @@ pub(super) struct OutputSlot {
     pub clock: Signal<In, Domain>,
     pub around: Signal<In, Surroundings>,
     pub peers: Signal<In, Standings>,
+    /// Peers whose packets, if they hold any, came before this one.
+    pub older: Signal<In, Bits<16>>,
+    /// Likewise those of the same flow.
+    pub kin: Signal<In, Bits<16>>,
     /// The offered header goes into this slot.
     pub opens: Signal<In, bool>,
     /// The reader takes the slot that is next, if any is.
@@ -93,34 +106,29 @@ pub(super) struct OutputSlot {
     pub doomed: Signal<Out, bool>,
     pub events: Signal<Out, OutputEvents>,
     step: Reg<Step>,
-    header: DataReg<Header>,
+    header: DataReg<Ids>,
     last_index: DataReg<Bits<6>>,
     phase: DataReg<Bits<2>>,
-    /// Slots whose packets came before this one.
-    older: DataReg<Bits<16>>,
-    /// Slots whose packets, if they hold any, are of the same flow.
-    kin: DataReg<Bits<16>>,
     eligible: Reg<bool>,
     matched: Reg<Bits<3>>,
     replied: Reg<bool>,
-    /// Ticks that it may yet see.
-    ticks_left: DataReg<Bits<4>>,
-    laps: DataReg<Bits<3>>,
+    own: DataReg<bool>,
+    /// A bit for each age tick that it has seen, and for each lap without its echo. Unlike counts,
+    /// these need no logic.
+    ticks: DataReg<Bits<16>>,
+    laps: DataReg<Bits<ECHO_LAPS>>,
     given_up: Reg<bool>,
     /// A retry has gone out behind it.
     fenced: Reg<bool>,
     _forwards: bool,
-    _own_ticks: u64,
+    _own_ticks: usize,
 }
 
 impl OutputSlot {
     pub(super) fn new(params: &Params) -> Self {
-        let own_ticks = params.link_timing().own_ticks;
-        let mask = || DataReg::default().narrow(params.output_slots);
+        let own_ticks = params.link_timing().own_ticks as usize;
         Self {
-            older: mask(),
-            kin: mask(),
-            ticks_left: DataReg::default().narrow(clog2(own_ticks as usize)),
+            ticks: DataReg::default().narrow(own_ticks - 1),
             _forwards: params.forwards(),
             _own_ticks: own_ticks,
             ..Self::default()
@@ -141,14 +149,14 @@ impl OutputSlot {
 #[hdl]
 impl Logic for OutputSlot {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, header, last_index, phase, older, kin, eligible);
-        dff_setup!(self, clock, matched, replied, ticks_left, laps, given_up, fenced);
+        dff_setup!(self, clock, step, header, last_index, phase, eligible);
+        dff_setup!(self, clock, matched, replied, own, ticks, laps, given_up, fenced);
         let around = self.around.val();
         let peers = self.peers.val();
         let step = self.step.q.val();
         let header = self.header.q.val();
-        let older = self.older.q.val();
-        let kin = self.kin.q.val();
+        let older = self.older.val();
+        let kin = self.kin.val();
         let doomed = self.given_up.q.val();
         let eligible = self.eligible.q.val();
         let waiting = step == Step::Waiting;
@@ -163,7 +171,7 @@ impl Logic for OutputSlot {
         self.standing.next = Standing {
             occupied: step != Step::Free,
             same_flow,
-            blocking: waiting | retrying | fenced,
+            blocking: waiting | (in_flight & (retrying | fenced)),
             in_flight,
             active: waiting | retrying | fenced | (step == Step::Sending),
             eligible,
@@ -172,7 +180,11 @@ impl Logic for OutputSlot {
             resending: retrying & (step == Step::Sending),
         };
 
-        let obstacles = if retrying { older | peers.in_flight } else { older & peers.blocking };
+        let obstacles = if retrying {
+            (older & peers.occupied) | peers.in_flight
+        } else {
+            older & peers.blocking
+        };
         let oldest_eligible = eligible & !(older & peers.eligible).any();
         self.eligible.d.next = waiting & !doomed & !(kin & obstacles).any();
         self.is_next.next = oldest_eligible;
@@ -181,8 +193,8 @@ impl Logic for OutputSlot {
 
         // In three parts, which synthesis maps to far fewer LUTs than one wide comparison.
         self.matched.d.next = concat::<3>((
-            around.echo.target == header.source,
-            around.echo.source == header.target,
+            (around.echo.source == header.source) & (around.echo.foreign == header.foreign),
+            around.echo.target == header.target,
             awaiting & around.echo_for_queue & (around.echo.transaction == header.transaction),
         ));
         self.replied.d.next = self.matched.q.val().all();
@@ -193,9 +205,15 @@ impl Logic for OutputSlot {
         let busied = answered & reply.good & reply.answer.busy;
         let sent = answered & reply.good & !reply.answer.busy & (reply.answer.phase == DONE);
         // One at a time, so that each is counted.
-        let dropped = leaving & !(older & peers.leaving).any();
-        let too_old = around.age_tick & !self.ticks_left.q.val().any();
-        let unanswered = awaiting & (self.laps.q.val() == ECHO_LAPS);
+        let dropped = leaving & !peers.leaving.any();
+        let ticks = self.ticks.q.val();
+        let in_last_tick = if self._forwards & self.own.q.val() {
+            ticks.get_bit(self._own_ticks - 2)
+        } else {
+            ticks.get_bit(OUTPUT_TICKS as usize - 2)
+        };
+        let too_old = around.age_tick & in_last_tick;
+        let unanswered = awaiting & self.laps.q.val().get_bit(ECHO_LAPS - 1);
         self.events.next = OutputEvents { sent, busied, dropped };
         self.given_up.d.next =
             doomed | too_old | !around.up | if answered { !busied } else { unanswered };
@@ -205,29 +223,21 @@ impl Logic for OutputSlot {
             self.phase.d.next = if lost_phase { DOTRY.into() } else { reply.answer.phase };
         }
         if around.age_tick {
-            self.ticks_left.d.next = self.ticks_left.q.val() - 1;
+            self.ticks.d.next = (ticks << 1) | 1;
         }
         if !awaiting {
             self.laps.d.next = 0.into();
         } else if around.new_lap {
-            self.laps.d.next = self.laps.q.val() + 1;
+            self.laps.d.next = (self.laps.q.val() << 1) | 1;
         }
 
-        let newcomers = if same_flow { !peers.occupied } else { bits::<16>(0) };
-        self.older.d.next = older & peers.occupied;
-        self.kin.d.next = (kin & peers.occupied) | newcomers;
         match step {
             Step::Free => {
                 self.header.d.next = around.header;
                 self.last_index.d.next = around.last_index;
                 self.phase.d.next = NOTRY.into();
-                self.older.d.next = peers.occupied;
-                self.kin.d.next = peers.same_flow;
-                self.ticks_left.d.next = if self._forwards & around.own {
-                    bits::<4>(self._own_ticks - 1)
-                } else {
-                    bits::<4>(OUTPUT_TICKS - 1)
-                };
+                self.own.d.next = around.own;
+                self.ticks.d.next = 0.into();
                 self.given_up.d.next = false;
                 if self.opens.val() {
                     self.step.d.next = if around.may_cut { Step::Sending } else { Step::Waiting };

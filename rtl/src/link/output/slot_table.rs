@@ -2,6 +2,7 @@
 
 use scivia_hdl::prelude::*;
 
+use super::seniority::Seniority;
 use super::slot::{Job, OutputEvents, OutputSlot, Standings, Surroundings};
 use crate::Params;
 
@@ -26,6 +27,7 @@ pub(super) struct SlotTable {
     pub busy: Signal<Out, bool>,
     pub events: Signal<Out, OutputEvents>,
     slots: Vec<OutputSlot>,
+    seniority: Seniority,
     occupied: Signal<Local, Bits<16>>,
     same_flow: Signal<Local, Bits<16>>,
     blocking: Signal<Local, Bits<16>>,
@@ -50,6 +52,7 @@ impl SlotTable {
         let slots = params.output_slots;
         Self {
             slots: (0..slots).map(|_| OutputSlot::new(params)).collect(),
+            seniority: Seniority::new(slots),
             _present: (1 << slots) - 1,
             ..Self::default()
         }
@@ -61,6 +64,7 @@ impl SlotTable {
 impl Logic for SlotTable {
     fn update(&mut self) {
         dff_setup!(self, clock, was_active, counted);
+        clock!(self, clock, seniority);
         self.active.next = false;
         self.resending.next = false;
         self.occupied.next = 0.into();
@@ -86,7 +90,6 @@ impl Logic for SlotTable {
         }
         let peers = Standings {
             occupied: self.occupied.val(),
-            same_flow: self.same_flow.val(),
             blocking: self.blocking.val(),
             in_flight: self.in_flight.val(),
             eligible: self.eligible.val(),
@@ -94,6 +97,8 @@ impl Logic for SlotTable {
             leaving: self.leaving.val(),
             resending: self.resending.val(),
         };
+        self.seniority.occupied.next = peers.occupied;
+        self.seniority.same_flow.next = self.same_flow.val();
 
         self.job_slot.next = 0.into();
         self.last_index.next = 0.into();
@@ -106,7 +111,10 @@ impl Logic for SlotTable {
             let number = bits::<4>(i as u64);
             self.slots[i].clock.next = self.clock.val();
             self.slots[i].around.next = self.around.val();
-            self.slots[i].peers.next = peers;
+            self.slots[i].peers.next =
+                Standings { leaving: peers.leaving & bits::<16>((1 << i) - 1), ..peers };
+            self.slots[i].older.next = self.seniority.older[i].val();
+            self.slots[i].kin.next = self.seniority.kin[i].val();
             self.slots[i].opens.next = self.opens.val() & (self.opened_slot.val() == number);
             self.slots[i].reader_free.next = self.reader_free.val();
             self.slots[i].read.next = self.finishes.val() & (self.finished_slot.val() == number);

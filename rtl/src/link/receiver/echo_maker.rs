@@ -4,11 +4,18 @@ use scivia_hdl::prelude::*;
 use scivia_spec::crc::{self, STOMP};
 use scivia_spec::packet::echo;
 
-use crate::link::crc::linear;
+use crate::link::linear::Linear;
 use crate::link::ports::{Answer, Echo, Framed, Header};
 
 /// What setting the busy bit does to an echo's CRC.
 const BUSY_CRC: u64 = crc::advance(0, echo::BUSY.mask(), 48) as u64;
+
+/// The bits that an echo has before it is answered.
+const PREPARED: u64 = echo::TARGET.mask()
+    | echo::ECHO.mask()
+    | echo::RESPONSE.mask()
+    | echo::TRANSACTION.mask()
+    | echo::SOURCE.mask();
 
 #[derive(LogicBlock)]
 pub(super) struct EchoMaker {
@@ -17,7 +24,7 @@ pub(super) struct EchoMaker {
     pub good: Signal<In, bool>,
     pub answer: Signal<In, Answer>,
     pub echo: Signal<Out, Bits<64>>,
-    crc: XorMatrix<64, 16>,
+    crc: Linear<64>,
     prepared: DataReg<Echo>,
 }
 
@@ -29,7 +36,9 @@ impl Default for EchoMaker {
             good: Signal::default(),
             answer: Signal::default(),
             echo: Signal::default(),
-            crc: linear("echo_crc", "The CRC of an echo.", |word| crc::of_packet(&[word])),
+            crc: Linear::new("echo_crc", "The CRC of an echo.", |word| {
+                crc::of_packet(&[word & PREPARED])
+            }),
             prepared: DataReg::default(),
         }
     }

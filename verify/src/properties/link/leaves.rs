@@ -80,6 +80,14 @@ fn counters_miss_no_event(rig: &Rig, load: f64) -> Verdict {
     Ok(())
 }
 
+/// As it is by the time that a ring can start.
+fn started_busy_retry(rig: &Rig) -> Checked<Bench> {
+    let mut bench = rig.bench("busy_retry")?;
+    bench.reset()?;
+    bench.run(rig.design().params().link_timing().longest_lap)?;
+    Ok(bench)
+}
+
 /// Shows `busy_retry` a good packet. Returns whether it is refused, and the echo's phase.
 fn ask(bench: &mut Bench, source: u64, phase: u64, room: bool) -> Checked<(bool, u64)> {
     for (port, value) in
@@ -99,8 +107,7 @@ fn ask(bench: &mut Bench, source: u64, phase: u64, room: bool) -> Checked<(bool,
 
 /// Two senders that each have one packet and retry as they are told, against the documented table.
 fn busy_retry_follows_the_ageing_table(rig: &Rig, attempts: Vec<(usize, bool)>) -> Verdict {
-    let mut bench = rig.bench("busy_retry")?;
-    bench.reset()?;
+    let mut bench = started_busy_retry(rig)?;
     let (mut class, mut reserved, mut phases) = (RETRY_A, false, [NOTRY; 2]);
     for (sender, room) in attempts {
         let other_class = RETRY_A + RETRY_B - class;
@@ -123,8 +130,7 @@ fn busy_retry_follows_the_ageing_table(rig: &Rig, attempts: Vec<(usize, bool)>) 
 }
 
 fn reservation_lapses_when_its_retry_never_comes(rig: &Rig, (): ()) -> Verdict {
-    let mut bench = rig.bench("busy_retry")?;
-    bench.reset()?;
+    let mut bench = started_busy_retry(rig)?;
     let patience = 2 * rig.design().params().output_slots + 4;
     for class in [RETRY_A, RETRY_B, RETRY_A] {
         assert_eq!(ask(&mut bench, 0, DOTRY, false)?, (true, class));
@@ -142,8 +148,7 @@ fn reservation_lapses_when_its_retry_never_comes(rig: &Rig, (): ()) -> Verdict {
 
 /// Otherwise one full queue would waste the wire for as long as the retry takes to come round.
 fn a_reservation_holds_only_the_last_slot(rig: &Rig, phase: u64) -> Verdict {
-    let mut bench = rig.bench("busy_retry")?;
-    bench.reset()?;
+    let mut bench = started_busy_retry(rig)?;
     assert_eq!(ask(&mut bench, 0, DOTRY, false)?, (true, RETRY_A));
     bench.set("spare_room", 1);
     assert_eq!(ask(&mut bench, 1, phase, true)?, (false, DONE));
