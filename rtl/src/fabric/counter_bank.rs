@@ -1,16 +1,19 @@
 //! The registers that show the counters of the links and the fabric.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::fabric;
 use scivia_spec::registers::{
     COUNTER_GROUP_BYTES, COUNTERS, FABRIC_COUNTERS, LINK_COUNTERS, LINK_SELECT,
 };
+use scivia_spec::{fabric, link};
 
 use crate::bus::{RegisterAccess, RegisterReply};
 use crate::prim::Counters;
 
 /// Cycles after which every link shows the counter selected.
 const DELAY: u64 = 24;
+/// A select that names no counter, and so reads as zero.
+const NONE: u64 = 15;
+const _: () = assert!(link::COUNTERS.len() as u64 <= NONE && fabric::COUNTERS.len() as u64 <= NONE);
 
 record! {
     /// In the order of [`fabric::COUNTERS`].
@@ -29,19 +32,16 @@ pub(super) struct CounterBank {
     pub access: Signal<In, RegisterAccess>,
     pub reply: Signal<Out, RegisterReply>,
     pub events: Signal<In, Events>,
-    pub select: Signal<Out, Bits<4>>,
+    pub selects: Vec<Signal<Out, Bits<4>>>,
     pub links: Vec<Signal<In, Bits<32>>>,
     own: Counters,
-    selected: Reg<Bits<4>>,
+    own_select: Reg<Bits<4>>,
+    link_selects: Vec<Reg<Bits<4>>>,
     link: Reg<Bits<3>>,
     busy: Reg<bool>,
     waited: DataReg<Bits<6>>,
-    /// A bit for each link that the register read includes.
-    included: DataReg<Bits<8>>,
-    shows_own: DataReg<bool>,
-    /// Each adds one link to the one before.
+    /// Each adds one link to the one before. They are zero between reads.
     sums: Vec<DataReg<Bits<32>>>,
-    was_busy: Reg<bool>,
     shows_link: Reg<bool>,
     _last: usize,
     _delay: u64,
@@ -50,9 +50,10 @@ pub(super) struct CounterBank {
 impl CounterBank {
     pub(super) fn new(links: usize) -> Self {
         Self {
+            selects: (0..links).map(|_| Signal::default()).collect(),
             links: (0..links).map(|_| Signal::default()).collect(),
             own: Counters::new(fabric::COUNTERS.len()),
-            included: DataReg::default().narrow(links),
+            link_selects: (0..links).map(|_| Reg::default()).collect(),
             sums: (0..links).map(|_| DataReg::default()).collect(),
             _last: links - 1,
             _delay: DELAY + links as u64,
@@ -66,17 +67,13 @@ impl CounterBank {
 #[hdl]
 impl Logic for CounterBank {
     fn update(&mut self) {
-        dff_setup!(self, clock, selected, link, busy, waited, included, shows_own);
-        dff_setup!(self, clock, was_busy, shows_link);
+        dff_setup!(self, clock, own_select, link, busy, waited, shows_link);
         clock!(self, clock, own);
         let access = self.access.val();
         let group = access.offset & (0x1000 - COUNTER_GROUP_BYTES);
         let busy = self.busy.q.val();
         let is_counter =
             (group == COUNTERS) | (group == FABRIC_COUNTERS) | (group == LINK_COUNTERS);
-        self.selected.d.next = access.offset.get_bits::<4>(2);
-        self.select.next = self.selected.q.val();
-        self.own.select.next = self.selected.q.val();
         self.own.events.next = self.events.val().resize::<16>();
         self.waited.d.next = if busy { self.waited.q.val() + 1 } else { 0.into() };
         self.busy.d.next =
@@ -85,28 +82,26 @@ impl Logic for CounterBank {
             self.link.d.next = access.value.resize::<3>();
         }
 
-        self.shows_own.d.next = group == FABRIC_COUNTERS;
-        self.included.d.next = if group == LINK_COUNTERS {
-            bits::<8>(0).replace_bit(self.link.q.val().index(), true)
-        } else if group == COUNTERS {
-            !bits::<8>(0)
-        } else {
-            bits::<8>(0)
-        };
-        let own = if self.shows_own.q.val() { self.own.value.val() } else { bits::<32>(0) };
-        let included = self.included.q.val();
-        self.sums[0].clock.next = self.clock.val();
-        self.sums[0].d.next = if included.get_bit(0) { self.links[0].val() } else { own };
-        for i in 1..self.sums.len() {
-            let share = if included.get_bit(i) { self.links[i].val() } else { bits::<32>(0) };
+        let select = access.offset.get_bits::<4>(2);
+        self.own_select.d.next = if group == FABRIC_COUNTERS { select } else { NONE.into() };
+        self.own.select.next = self.own_select.q.val();
+        for i in 0..self.links.len() {
+            let is_chosen = (group == LINK_COUNTERS) & (self.link.q.val() == i as u64);
+            self.link_selects[i].clock.next = self.clock.val();
+            self.link_selects[i].d.next =
+                if is_chosen | (group == COUNTERS) { select } else { NONE.into() };
+            self.selects[i].next = self.link_selects[i].q.val();
             self.sums[i].clock.next = self.clock.val();
-            self.sums[i].d.next = self.sums[i - 1].q.val() + share;
+        }
+        self.sums[0].d.next =
+            if busy { self.own.value.val() | self.links[0].val() } else { 0.into() };
+        for i in 1..self.sums.len() {
+            self.sums[i].d.next =
+                if busy { self.sums[i - 1].q.val() + self.links[i].val() } else { 0.into() };
         }
 
-        self.was_busy.d.next = busy;
         self.shows_link.d.next = access.offset == LINK_SELECT;
-        let count =
-            if self.was_busy.q.val() { self.sums[self._last].q.val() } else { bits::<32>(0) };
+        let count = self.sums[self._last].q.val();
         let link = if self.shows_link.q.val() { self.link.q.val() } else { bits::<3>(0) };
         self.reply.next = RegisterReply { busy, value: count | link.resize::<32>() };
     }

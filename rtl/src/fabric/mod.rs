@@ -7,6 +7,7 @@
 //!         steward ──── routing
 //! ```
 
+mod below;
 mod counter_bank;
 mod crossbar;
 mod routing;
@@ -84,8 +85,8 @@ impl Fabric {
         Self {
             link: LinkPins::several(links),
             links: (0..links).map(|_| Link::new(params)).collect(),
-            requests: Crossbar::new(Layout { links, host: has_host, steward: false }),
-            responses: Crossbar::new(Layout { links, host: has_host, steward: true }),
+            requests: Crossbar::new(params.nodes, Layout { links, host: has_host, steward: false }),
+            responses: Crossbar::new(params.nodes, Layout { links, host: has_host, steward: true }),
             routing: Routing::new(params, links, 2 * routed_ports),
             steward: Steward::new(params, links, has_host),
             counters: CounterBank::new(links),
@@ -114,7 +115,7 @@ impl Logic for Fabric {
             self.link[i].up.next = self.links[i].up.val();
             self.up.next = self.up.val().replace_bit(i, self.links[i].up.val());
             self.links_occupied.next = self.links_occupied.val() | self.links[i].occupied.val();
-            self.links[i].counter_select.next = self.counters.select.val();
+            self.links[i].counter_select.next = self.counters.selects[i].val();
             self.counters.links[i].next = self.links[i].counter.val();
             self.routing.take_asks[i].next = self.links[i].transit[0].target.val();
             self.links[i].transit[0].listed.next = self.routing.takes[i].val();

@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::WAYS;
+use super::rota::Rota;
 use crate::link::Beat;
 
 record! {
@@ -22,18 +23,16 @@ pub(super) struct Exit {
     pub going_on: Signal<In, Bits<WAYS>>,
     /// A packet may begin.
     pub open: Signal<In, bool>,
-    /// The entrance that is chosen now, and is `owner` from the next cycle to its last word.
-    pub chosen: Signal<Out, Bits<WAYS>>,
+    /// The entrance that it serves, from the cycle after its choice to its last word.
     pub owner: Signal<Out, Bits<WAYS>>,
     /// The owner's word moves.
     pub takes: Signal<Out, bool>,
     pub words: Source<Beat>,
     pub steady: Signal<Out, bool>,
     pub own: Signal<Out, bool>,
-    arbiter: RoundRobin<WAYS>,
+    rota: Rota,
     owned_by: Reg<Bits<WAYS>>,
     owned: Reg<bool>,
-    last_owner: Reg<Bits<WAYS>>,
     stage: Stage<Crossing>,
     valid: Signal<Local, bool>,
     last: Signal<Local, bool>,
@@ -47,7 +46,7 @@ impl Exit {
         Self {
             offers: (0..entrances).map(|_| Signal::default()).collect(),
             owned_by: Reg::default().narrow(entrances),
-            last_owner: Reg::default().narrow(entrances),
+            rota: Rota::new(entrances),
             ..Self::default()
         }
     }
@@ -58,8 +57,8 @@ impl Exit {
 #[hdl]
 impl Logic for Exit {
     fn update(&mut self) {
-        dff_setup!(self, clock, owned_by, owned, last_owner);
-        clock!(self, clock, arbiter, stage);
+        dff_setup!(self, clock, owned_by, owned);
+        clock!(self, clock, rota, stage);
         let owner = self.owned_by.q.val();
         self.valid.next = false;
         self.last.next = false;
@@ -87,18 +86,12 @@ impl Logic for Exit {
         self.own.next = self.stage.pop.data.val().own;
 
         let chooses = self.open.val() & !self.owned.q.val() & !self.stage.pop.valid.val();
-        let begins = chooses & self.wishes.val().any();
-        self.arbiter.requests.next = self.wishes.val();
-        let staying = self.wishes.val() & self.going_on.val() & self.last_owner.q.val();
-        let grant = if staying.any() { staying } else { self.arbiter.grant.val() };
-        self.arbiter.advance.next = begins & !staying.any();
-        self.chosen.next = if chooses { grant } else { 0.into() };
-        if self.owned.q.val() {
-            self.last_owner.d.next = owner;
-        }
+        self.rota.wishes.next = self.wishes.val();
+        self.rota.owner.next = owner;
+        self.rota.going_on.next = self.going_on.val();
         if chooses {
-            self.owned_by.d.next = grant;
-            self.owned.d.next = begins;
+            self.owned_by.d.next = self.rota.grant.val();
+            self.owned.d.next = self.wishes.val().any();
         } else if self.last.val() & self.stage.push.ready.val() {
             self.owned_by.d.next = 0.into();
             self.owned.d.next = false;

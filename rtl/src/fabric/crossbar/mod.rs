@@ -7,6 +7,7 @@
 //! ```
 
 mod exit;
+mod rota;
 mod signpost;
 mod turn;
 mod wait_limit;
@@ -77,7 +78,7 @@ pub(super) struct Crossbar {
     served: Signal<Local, Bits<WAYS>>,
     moving: Signal<Local, Bits<WAYS>>,
     stale: Signal<Local, Bits<WAYS>>,
-    waiting: Signal<Local, Bits<WAYS>>,
+    departing: Signal<Local, Bits<WAYS>>,
     going_on: Signal<Local, Bits<WAYS>>,
     wishes: Vec<Signal<Local, Bits<WAYS>>>,
     holding: Signal<Local, bool>,
@@ -88,12 +89,12 @@ pub(super) struct Crossbar {
 }
 
 impl Crossbar {
-    pub(super) fn new(layout: Layout) -> Self {
+    pub(super) fn new(nodes: usize, layout: Layout) -> Self {
         let ports = layout.ports();
         let limits = [(layout.host, HOST_TICKS), (layout.steward, STEWARD_TICKS)];
         Self {
             too_old: (0..layout.links).map(|_| Signal::default()).collect(),
-            turns: (0..layout.links).map(|_| Turn::default()).collect(),
+            turns: (0..layout.links).map(|_| Turn::new(nodes)).collect(),
             limits: limits
                 .iter()
                 .filter(|port| port.0)
@@ -131,23 +132,24 @@ impl Logic for Crossbar {
         }
         self.occupied.next = self.holding.val() | self.served.val().any();
 
-        self.waiting.next = 0.into();
+        self.departing.next = 0.into();
         for p in 0..self.port.len() {
-            let waits = self.port[p].entering.valid.val() & !self.served.val().get_bit(p);
-            self.waiting.next = self.waiting.val().replace_bit(p, waits);
+            self.departing.next =
+                self.departing.val().replace_bit(p, self.signposts[p].departs.val());
         }
         self.stale.next = 0.into();
         self.going_on.next = 0.into();
         for p in 0..self.turns.len() {
             self.turns[p].clock.next = self.clock.val();
-            self.turns[p].waiting.next = self.waiting.val().get_bit(p);
+            self.turns[p].departs.next = self.departing.val().get_bit(p);
             self.turns[p].source.next = Header::from(self.port[p].entering.data.val().data).source;
             self.going_on.next = self.going_on.val().replace_bit(p, self.turns[p].goes_on.val());
             self.stale.next = self.stale.val().replace_bit(p, self.too_old[p].val());
         }
         for i in 0..self.limits.len() {
             self.limits[i].clock.next = self.clock.val();
-            self.limits[i].waiting.next = self.waiting.val().get_bit(self._links + i);
+            self.limits[i].waiting.next = self.port[self._links + i].entering.valid.val()
+                & !self.served.val().get_bit(self._links + i);
             self.limits[i].age_tick.next = self.age_tick.val();
             self.stale.next =
                 self.stale.val().replace_bit(self._links + i, self.limits[i].stale.val());
@@ -162,7 +164,8 @@ impl Logic for Crossbar {
             self.signposts[p].clock.next = self.clock.val();
             self.signposts[p].node_id.next = self.node_id.val();
             self.signposts[p].may_end.next = p != self._steward;
-            self.signposts[p].waiting.next = self.waiting.val().get_bit(p);
+            self.signposts[p].offered.next = self.port[p].entering.valid.val();
+            self.signposts[p].served.next = self.served.val().get_bit(p);
             self.signposts[p].header.next = header;
             self.signposts[p].links.next = if p >= self._links {
                 route
@@ -202,10 +205,14 @@ impl Logic for Crossbar {
         for p in 0..self.port.len() {
             self.exits[p].open.next = (p >= self._links) | self.port[p].leaving.ready.val();
             connect!(self.exits[p].words => self.port[p].leaving);
+            if p < self._links {
+                // It was ready for the header, so nothing upstream need wait to hear it again.
+                self.exits[p].words.ready.next = true;
+            }
             self.port[p].leaves_steadily.next = self.exits[p].steady.val();
             self.port[p].leaves_home.next = self.exits[p].own.val();
         }
-        let binned = self.exits[self._bin].chosen.val();
+        let binned = self.exits[self._bin].owner.val() & self.departing.val();
         self.exits[self._bin].open.next = true;
         self.exits[self._bin].words.ready.next = true;
         self.was_unroutable.d.next = (binned & !self.stale.val()).any();

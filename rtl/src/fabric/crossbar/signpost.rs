@@ -12,14 +12,17 @@ pub(super) struct Signpost {
     pub node_id: Signal<In, Bits<16>>,
     /// A packet for `node_id` ends in this node.
     pub may_end: Signal<In, bool>,
-    /// `header` is one, and no exit has it yet.
-    pub waiting: Signal<In, bool>,
+    /// A word is on offer. It is a header unless an exit serves the entrance.
+    pub offered: Signal<In, bool>,
+    pub served: Signal<In, bool>,
     pub header: Signal<In, Header>,
     /// A cycle later: the link that it may leave by, if any.
     pub links: Signal<In, Bits<8>>,
     pub stale: Signal<In, bool>,
     /// The exit that it wants: one bit, or none.
     pub wish: Signal<Out, Bits<WAYS>>,
+    /// The header has just been given an exit.
+    pub departs: Signal<Out, bool>,
     looked: Reg<bool>,
     ends: DataReg<bool>,
     for_steward: DataReg<bool>,
@@ -47,7 +50,8 @@ impl Logic for Signpost {
     fn update(&mut self) {
         dff_setup!(self, clock, looked, ends, for_steward);
         let header = self.header.val();
-        self.looked.d.next = self.waiting.val();
+        self.looked.d.next = self.offered.val() & !self.served.val();
+        self.departs.next = self.looked.q.val() & self.served.val();
         self.ends.d.next = self.may_end.val() & (header.target == self.node_id.val());
         self.for_steward.d.next = (header.command & RESPONSE00) == FIRST_RESPONSE;
 
@@ -57,7 +61,7 @@ impl Logic for Signpost {
             bits::<WAYS>(self._host)
         };
         let way = if self.ends.q.val() { local } else { self.links.val().resize::<WAYS>() };
-        self.wish.next = if !self.looked.q.val() | !self.waiting.val() {
+        self.wish.next = if !self.looked.q.val() | self.served.val() {
             0.into()
         } else if self.stale.val() {
             self._bin.into()

@@ -2,15 +2,18 @@
 
 use scivia_hdl::prelude::*;
 
+use crate::fabric::below::Below;
+
+const MOST_SENDERS: usize = 16;
+
 #[derive(LogicBlock, Default)]
 pub(super) struct Turn {
     pub clock: Signal<In, Domain>,
-    /// A header waits, with this source.
-    pub waiting: Signal<In, bool>,
+    /// A packet has been given an exit. Its header was on offer a cycle ago, with `source`.
+    pub departs: Signal<In, bool>,
     pub source: Signal<In, Bits<16>>,
     /// Its packet belongs to the same turn as the one before.
     pub goes_on: Signal<Out, bool>,
-    was_waiting: Reg<bool>,
     sender: DataReg<Bits<4>>,
     /// Packets in this census, the senders of them, and how many those are.
     packets: Reg<Bits<6>>,
@@ -21,6 +24,25 @@ pub(super) struct Turn {
     /// Packets in this turn.
     used: Reg<Bits<5>>,
     has_more: Reg<bool>,
+    within_share: Below,
+    outgrown: Below,
+    /// The bits of `seen` that are no node's.
+    _absent: u64,
+}
+
+impl Turn {
+    pub(super) fn new(nodes: usize) -> Self {
+        let senders = nodes.min(MOST_SENDERS);
+        let count = || Reg::default().narrow(clog2(senders + 1));
+        Self {
+            seen: Reg::default().narrow(senders),
+            senders: count(),
+            share: count(),
+            used: count(),
+            _absent: (1 << MOST_SENDERS) - (1 << senders),
+            ..Self::default()
+        }
+    }
 }
 
 /// Gives a link one packet in each turn for each sender among its last 64 to 128 packets, so that far
@@ -28,25 +50,30 @@ pub(super) struct Turn {
 #[hdl]
 impl Logic for Turn {
     fn update(&mut self) {
-        dff_setup!(self, clock, was_waiting, sender, packets, seen, senders, share, used, has_more);
+        dff_setup!(self, clock, sender, packets, seen, senders, share, used, has_more);
         let sender = self.sender.q.val().index();
         let senders = self.senders.q.val();
-        self.was_waiting.d.next = self.waiting.val();
         self.sender.d.next = self.source.val().resize::<4>();
-        self.has_more.d.next = self.used.q.val() < self.share.q.val();
+        self.within_share.value.next = self.used.q.val().resize::<16>();
+        self.within_share.limit.next = self.share.q.val().resize::<16>();
+        self.has_more.d.next = self.within_share.holds.val();
         self.goes_on.next = self.has_more.q.val();
-        if senders > self.share.q.val() {
+        self.outgrown.value.next = self.share.q.val().resize::<16>();
+        self.outgrown.limit.next = senders.resize::<16>();
+        if self.outgrown.holds.val() {
             self.share.d.next = senders;
         }
-        if self.was_waiting.q.val() & !self.waiting.val() {
+        if self.departs.val() {
             self.used.d.next = if self.has_more.q.val() { self.used.q.val() + 1 } else { 1.into() };
             self.packets.d.next = self.packets.q.val() + 1;
             if self.packets.q.val().all() {
                 self.share.d.next = senders;
                 self.seen.d.next = 0.into();
                 self.senders.d.next = 0.into();
-            } else if !self.seen.q.val().get_bit(sender) {
-                self.seen.d.next = self.seen.q.val().replace_bit(sender, true);
+            } else {
+                self.seen.d.next = self.seen.q.val() | (bits::<16>(1) << self.sender.q.val());
+            }
+            if !self.packets.q.val().all() & !(self.seen.q.val() | self._absent).get_bit(sender) {
                 self.senders.d.next = senders + 1;
             }
         }

@@ -5,6 +5,7 @@ use scivia_spec::registers;
 
 use super::records::{Entry, Update};
 use crate::bus::{RegisterAccess, RegisterReply};
+use crate::fabric::below::Below;
 
 record! {
     struct Status: Bits<32> = registers::routing_status {
@@ -72,6 +73,7 @@ pub(super) struct RoutingRegisters {
     waiting: Reg<bool>,
     choice: Reg<Bits<12>>,
     shown: Reg<Shown>,
+    is_node: Below,
     output_link: Signal<Local, Bits<3>>,
     _links: usize,
     _link_mask: u64,
@@ -140,8 +142,10 @@ impl Logic for RoutingRegisters {
                 _ => {}
             }
         }
+        self.is_node.value.next = route.destination.resize::<16>();
+        self.is_node.limit.next = bits::<16>(self._last_node + 1);
         self.written.next = Update {
-            valid: waiting & !self.sweeping.val() & (route.destination <= self._last_node),
+            valid: waiting & !self.sweeping.val() & self.is_node.holds.val(),
             destination: route.destination & self._id_mask,
             entry: Entry { output: route.routed.resize::<8>() << route.link, taken: route.taken },
         };

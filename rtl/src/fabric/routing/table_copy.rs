@@ -2,6 +2,8 @@
 
 use scivia_hdl::prelude::*;
 
+use crate::fabric::below::Below;
+
 /// LUT RAM for more destinations than this is larger and slower than a block RAM.
 const MOST_IN_LUTS: usize = 128;
 
@@ -15,15 +17,15 @@ pub(super) struct TableCopy {
     pub allowed: Signal<In, Bits<8>>,
     pub ask: Signal<In, Bits<16>>,
     pub answer: Signal<Out, Bits<8>>,
+    is_node: Below,
     small: Vec<LutRam<Bits<8>, 12>>,
     large: Vec<Ram<Bits<8>, 12>>,
     /// The answer, unless the block RAM has it.
     held: DataReg<Bits<8>>,
     /// The bits that are to come from the block RAM.
     from_block: DataReg<Bits<8>>,
-    _id_bits: u64,
     _id_mask: u64,
-    _last_node: u64,
+    _nodes: u64,
 }
 
 impl TableCopy {
@@ -35,9 +37,8 @@ impl TableCopy {
             large: (!is_small).then(|| Ram::new(nodes)).into_iter().collect(),
             held: DataReg::default().narrow(width),
             from_block: DataReg::default().narrow(width),
-            _id_bits: clog2(nodes) as u64,
             _id_mask: nodes.next_power_of_two() as u64 - 1,
-            _last_node: nodes as u64 - 1,
+            _nodes: nodes as u64,
             ..Self::default()
         }
     }
@@ -51,8 +52,9 @@ impl Logic for TableCopy {
         dff_setup!(self, clock, held, from_block);
         let ask = self.ask.val();
         let index = ask.resize::<12>() & self._id_mask;
-        let in_range = !(ask >> self._id_bits).any() & (index <= self._last_node);
-        let allowed = if in_range { self.allowed.val() } else { bits::<8>(0) };
+        self.is_node.value.next = ask;
+        self.is_node.limit.next = self._nodes.into();
+        let allowed = if self.is_node.holds.val() { self.allowed.val() } else { bits::<8>(0) };
         self.held.d.next = 0.into();
         self.answer.next = self.held.q.val();
         for i in 0..self.small.len() {

@@ -5,6 +5,7 @@ use scivia_spec::packet::command::{ERRAND64, ERRAND256, NEIGHBOUR};
 use scivia_spec::steward::{LONG_DWORDS, QUEUE_DWORDS, SHORT_DWORDS};
 
 use super::records::{Deposit, Header, Waiting};
+use crate::fabric::below::Below;
 use crate::link::Beat;
 
 /// The queue is counted in parts, each the size of a short errand.
@@ -32,6 +33,7 @@ pub(super) struct Intake {
     head: Reg<Bits<5>>,
     tail: Reg<Bits<5>>,
     used: Reg<Bits<5>>,
+    has_room: Below,
     shown: Reg<Waiting>,
     refuses: Reg<bool>,
     /// Whether the errand that begins in each part is long.
@@ -67,8 +69,10 @@ impl Logic for Intake {
             self.index.d.next = 0.into();
         }
 
-        let used = self.used.q.val();
-        let fits = if verdict.long { used <= PARTS - LONG_PARTS } else { used < PARTS };
+        self.has_room.value.next = self.used.q.val().resize::<16>();
+        self.has_room.limit.next =
+            if verdict.long { bits::<16>(PARTS - LONG_PARTS + 1) } else { bits::<16>(PARTS) };
+        let fits = self.has_room.holds.val();
         let takes_header = second_half & !in_packet;
         self.takes_header.next = takes_header;
         self.refuses.d.next = takes_header & !verdict.probe & !(verdict.errand & fits);

@@ -5,6 +5,7 @@ use scivia_spec::steward::{self, StepKind};
 
 use super::records::{Filing, Heading, Order, Progress, Waiting};
 use super::shelf::OUTBOX;
+use crate::fabric::below::Below;
 
 const HOP: u64 = StepKind::Hop as u64;
 const READ: u64 = StepKind::Read as u64;
@@ -67,6 +68,8 @@ pub(super) struct Runner {
     amends: Reg<bool>,
     present: DataReg<Step>,
     in_range: DataReg<bool>,
+    is_link: Below,
+    is_node: Below,
     _nodes: u64,
     _links: u64,
 }
@@ -94,6 +97,10 @@ impl Logic for Runner {
         let beyond = index.get_bit(6) | (!self.is_long.q.val() & index.get_bits::<2>(4).any());
         let files = (state == State::Filing) & !self.inbox_full.val();
         let is_last_value = index.resize::<6>() == values;
+        self.is_link.value.next = step.count.resize::<16>();
+        self.is_link.limit.next = self._links.into();
+        self.is_node.value.next = step.place;
+        self.is_node.limit.next = self._nodes.into();
 
         match state {
             State::Idle => {
@@ -133,7 +140,7 @@ impl Logic for Runner {
                 self.state.d.next = State::Judging;
             }
             State::Judging => {
-                self.in_range.d.next = (step.count < self._links) & (step.place < self._nodes);
+                self.in_range.d.next = self.is_link.holds.val() & self.is_node.holds.val();
                 self.state.d.next = State::Choosing;
             }
             State::Choosing => {
