@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::export::status;
 
-use super::lock_alu::{self, LockAlu};
+use super::lock_alu::LockAlu;
 use super::records::{Job, Stored};
 use super::snooper::Snooper;
 use crate::pci::ports::{HostWrite, ReadWord, WriteClient};
@@ -53,7 +53,6 @@ pub(super) struct Locker {
     data: DataReg<Bits<64>>,
     arg: DataReg<Bits<64>>,
     failed: DataReg<bool>,
-    waited: DataReg<Bits<2>>,
     watching: Reg<bool>,
     merging: Reg<bool>,
     snooper: Snooper,
@@ -66,7 +65,7 @@ pub(super) struct Locker {
 #[hdl]
 impl Logic for Locker {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, job, data, arg, failed, waited, watching, merging);
+        dff_setup!(self, clock, step, job, data, arg, failed, watching, merging);
         clock!(self, clock, snooper, alu);
         let step = self.step.q.val();
         let job = self.job.q.val();
@@ -87,6 +86,7 @@ impl Logic for Locker {
         self.snooper.stored.next = self.stored.val();
         self.snooper.merges.next = self.merging.q.val();
         self.snooper.fetched.next = self.fetched.data.val().data;
+        self.alu.starts.next = self.merging.q.val();
         self.alu.lock.next = job.command.lock;
         self.alu.halves.next = concat::<2>((upper, lower));
         self.alu.old.next = self.snooper.old.val();
@@ -103,8 +103,6 @@ impl Logic for Locker {
             ReadWord { data: self.snooper.old.val(), last: true, failed: self.failed.q.val() };
 
         self.merging.d.next = (step == Step::Pausing) & self.paused.val();
-        self.waited.d.next =
-            if step == Step::Computing { self.waited.q.val() + 1 } else { 0.into() };
         match step {
             Step::Idle => {
                 self.job.d.next = self.jobs.data.val();
@@ -148,7 +146,7 @@ impl Logic for Locker {
                 self.step.d.next = Step::Computing;
             }
             Step::Computing => {
-                if self.waited.q.val() == lock_alu::DELAY - 1 {
+                if self.alu.done.val() {
                     let writes = self.alu.writes.val() & !self.failed.q.val();
                     self.step.d.next = if writes { Step::Requesting } else { Step::Confirming };
                 }
