@@ -25,6 +25,17 @@ record! {
     }
 
     struct Install: Bits<32> = registers::export_install { valid: bool, slot: Bits<10> }
+
+    /// A grant as the RAM holds it. Its unused bits are the highest, and so take no block RAM.
+    struct Row {
+        valid: bool,
+        writable: bool,
+        any_node: bool,
+        node: Bits<12>,
+        tag: Bits<12>,
+        /// The last byte's address right above the first's.
+        ends: Bits<52>,
+    }
 }
 
 #[derive(LogicBlock, Default)]
@@ -40,11 +51,11 @@ pub(super) struct ExportTable {
     /// The driver asks to hear when the requests so far have finished.
     pub fence: Signal<Out, bool>,
     pub fencing: Signal<In, bool>,
-    grants: Ram<Grant, 10>,
+    grants: Ram<Row, 10>,
     slots: Reg<Bits<11>>,
     first: DataReg<Bits<26>>,
     last: DataReg<Bits<26>>,
-    node: DataReg<Bits<16>>,
+    node: DataReg<Bits<12>>,
     terms: DataReg<Terms>,
     installs: Reg<bool>,
     fences: Reg<bool>,
@@ -53,6 +64,9 @@ pub(super) struct ExportTable {
     found: DataReg<Grant>,
     _exports: u64,
     _pages: u64,
+    _address_bits: u64,
+    _address_mask: u64,
+    _node_mask: u64,
 }
 
 impl ExportTable {
@@ -65,6 +79,9 @@ impl ExportTable {
             node: DataReg::default().narrow(clog2(params.nodes)),
             _exports: params.exports as u64,
             _pages: params.export_pages as u64,
+            _address_bits: address_bits as u64,
+            _address_mask: (1 << address_bits) - 1,
+            _node_mask: params.nodes.next_power_of_two() as u64 - 1,
             ..Self::default()
         }
     }
@@ -88,7 +105,7 @@ impl Logic for ExportTable {
                 registers::EXPORT_LAST => self.last.d.next = Last::from(access.value).address,
                 registers::EXPORT_ACCESS => {
                     self.terms.d.next = access.value.into();
-                    self.node.d.next = Terms::from(access.value).node;
+                    self.node.d.next = Terms::from(access.value).node.resize::<12>();
                 }
                 registers::EXPORT_INSTALL => self.installs.d.next = true,
                 registers::EXPORT_FENCE => self.fences.d.next = true,
@@ -109,22 +126,30 @@ impl Logic for ExportTable {
         let terms = self.terms.q.val();
         self.grants.write_enable.next = self.installs.q.val();
         self.grants.write_address.next = install.slot;
-        self.grants.write_data.next = Grant {
+        self.grants.write_data.next = Row {
             valid: install.valid,
             writable: terms.writable,
             any_node: terms.any_node,
             node: self.node.q.val(),
             tag: terms.tag,
-            first: self.first.q.val(),
-            last: self.last.q.val(),
+            ends: (self.last.q.val().resize::<52>() << self._address_bits)
+                | self.first.q.val().resize::<52>(),
         };
 
         self.ready.next = !self.installs.q.val();
         self.grants.read_enable.next = !self.installs.q.val();
         self.grants.read_address.next = self.slot.val();
         self.in_use.d.next = self.slot.val().resize::<11>() < self.slots.q.val();
-        self.found.d.next = self.grants.read_data.val();
-        self.found.d.next.valid = self.in_use.q.val() & self.grants.read_data.val().valid;
+        let row = self.grants.read_data.val();
+        self.found.d.next = Grant {
+            valid: self.in_use.q.val() & row.valid,
+            writable: row.writable,
+            any_node: row.any_node,
+            node: row.node.resize::<16>() & self._node_mask,
+            tag: row.tag,
+            first: row.ends.resize::<26>() & self._address_mask,
+            last: (row.ends >> self._address_bits).resize::<26>() & self._address_mask,
+        };
         self.grant.next = self.found.q.val();
     }
 }
