@@ -37,8 +37,6 @@ pub(super) struct Inbox {
     status: DataReg<Bits<3>>,
     /// Doublewords of this datagram that are still to be kept.
     left: DataReg<Bits<7>>,
-    upper: DataReg<Bits<32>>,
-    is_last: DataReg<bool>,
     shown: DataReg<Bits<32>>,
     shape: CommandShape,
     dwords: BlockFifo<Bits<32>>,
@@ -56,7 +54,7 @@ impl Inbox {
 impl Logic for Inbox {
     fn update(&mut self) {
         dff_setup!(self, clock, step, heading, ticket, command, extended, status);
-        dff_setup!(self, clock, left, upper, is_last, shown);
+        dff_setup!(self, clock, left, shown);
         clock!(self, clock, dwords);
         let step = self.step.q.val();
         let delivery = self.lane.delivery.data.val();
@@ -107,14 +105,12 @@ impl Logic for Inbox {
                 self.step.d.next = if has_data { Step::Lower } else { Step::Answering };
             }
             Step::Lower => {
-                self.upper.d.next = word.data.get_bits::<32>(32);
-                self.is_last.d.next = word.last;
                 if self.lane.delivery_data.valid.val() {
                     self.step.d.next = Step::Upper;
                 }
             }
             Step::Upper => {
-                self.step.d.next = if self.is_last.q.val() { Step::Answering } else { Step::Lower };
+                self.step.d.next = if word.last { Step::Answering } else { Step::Lower };
             }
             Step::Answering => {
                 if self.lane.result.ready.val() {
@@ -127,11 +123,11 @@ impl Logic for Inbox {
         self.dwords.push.data.next = match step {
             Step::Heading => Bits::<32>::from(heading),
             Step::Lower => word.data.resize::<32>(),
-            _ => self.upper.q.val(),
+            _ => word.data.get_bits::<32>(32),
         };
         self.lane.room.next = step == Step::Idle;
         self.lane.delivery.ready.next = step == Step::Idle;
-        self.lane.delivery_data.ready.next = step == Step::Lower;
+        self.lane.delivery_data.ready.next = step == Step::Upper;
         self.lane.result.valid.next = step == Step::Answering;
         self.lane.result.data.next =
             DeliveryResult { ticket: self.ticket.q.val(), status: self.status.q.val() };

@@ -16,6 +16,7 @@ mod outbox;
 pub mod ports;
 mod queue_keeper;
 mod queue_registers;
+mod queue_table;
 mod records;
 
 use scivia_hdl::prelude::*;

@@ -3,46 +3,39 @@
 use scivia_hdl::prelude::*;
 
 use super::ports::Completed;
+use super::queue_table::{Binding, Counts, Place, QueueTable, Shape, part};
 use super::records::{Entry, Event, EventKind, Posting, Progress, QueueCommand, QueueVerb, Ring};
 use crate::Params;
 
 states! {
     enum Step {
-        Clearing,
+        Closing,
+        Unbinding,
         Idle,
         ReadingBinding,
         LoadingBinding,
+        /// It saves the binding, and reads the counts.
         Binding,
-        ReadingQueue,
-        LoadingQueue,
-        Counting,
+        ReadingCounts,
+        LoadingCounts,
+        LoadingTaken,
+        LoadingShape,
         Comparing,
+        /// It saves the counts.
         Updating,
-        Saving,
+        SavingHandle,
+        SavingShape,
+        ZeroingCounts,
+        SavingTaken,
     }
 
     enum Cause { Command, Doorbell, Completion }
 }
 
-record! {
-    /// What a work queue's completions do.
-    struct Binding { bound: bool, armed: bool, queue: Bits<12> }
-
-    struct Queue {
-        ring: Ring,
-        /// The slot of the next entry.
-        slot: Bits<15>,
-        entered: Bits<16>,
-        taken: Bits<16>,
-        armed: bool,
-        has_overflowed: bool,
-    }
-}
-
 #[derive(LogicBlock, Default)]
 pub(super) struct QueueKeeper {
     pub clock: Signal<In, Domain>,
-    /// Each of these three is taken once it has had its effect.
+    /// Each of these three is taken as it has its effect.
     pub commands: Sink<QueueCommand>,
     pub doorbells: Sink<Progress>,
     pub completed: Sink<Completed>,
@@ -57,63 +50,92 @@ pub(super) struct QueueKeeper {
     step: Reg<Step>,
     cause: DataReg<Cause>,
     verb: DataReg<QueueVerb>,
+    /// The work queue: its VI, and whether it receives.
     work: Reg<Bits<13>>,
-    index: DataReg<Bits<12>>,
+    queue: DataReg<Bits<12>>,
     binding: DataReg<Binding>,
-    queue: DataReg<Queue>,
+    counts: DataReg<Counts>,
+    taken: DataReg<Bits<16>>,
+    shape: DataReg<Shape>,
     unpolled: DataReg<Bits<16>>,
-    /// There is room for an entry, or failing that for the mark of an overflow.
-    has_room: DataReg<bool>,
-    has_slot: DataReg<bool>,
-    wraps: DataReg<bool>,
+    /// A completion finds room for its entry, or only for the mark of an overflow.
+    fits: Reg<bool>,
+    overflows: Reg<bool>,
+    wraps: Reg<bool>,
     told: Reg<Event>,
-    bindings: Ram<Binding, 13>,
-    queues: Ram<Queue, 12>,
-    _last_work_queue: u64,
+    table: QueueTable,
+    _last_vi: u64,
 }
 
 impl QueueKeeper {
     pub fn new(params: &Params) -> Self {
         Self {
-            bindings: Ram::new(2 * params.contexts).sparing_blocks(params.is_short_of_block_ram()),
-            queues: Ram::new(params.contexts).sparing_blocks(params.is_short_of_block_ram()),
-            _last_work_queue: 2 * params.contexts as u64 - 1,
+            work: Reg::default().narrow(clog2(params.contexts) + 1),
+            queue: DataReg::default().narrow(clog2(params.contexts)),
+            table: QueueTable::new(params),
+            _last_vi: params.contexts as u64 - 1,
             ..Self::default()
         }
     }
 }
 
-/// Turns a completion into an entry in 10 cycles, or passes it in 4 if its work queue is not bound.
+/// Turns a completion into an entry in 9 cycles, or passes it in 4 if its work queue is not bound.
 /// Commands and doorbells never wait for the host. A queue that is full gets one more entry, which
-/// marks the overflow. After reset it first closes every queue, which takes two cycles each.
+/// marks the overflow. After reset it first closes every queue, which takes three cycles each.
 #[hdl]
 impl Logic for QueueKeeper {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, cause, verb, work, index, binding, queue);
-        dff_setup!(self, clock, unpolled, has_room, has_slot, wraps, told);
-        clock!(self, clock, bindings, queues);
+        dff_setup!(self, clock, step, cause, verb, work, queue, binding, counts, taken, shape);
+        dff_setup!(self, clock, unpolled, fits, overflows, wraps, told);
+        clock!(self, clock, table);
         let step = self.step.q.val();
         let cause = self.cause.q.val();
         let verb = self.verb.q.val();
         let work = self.work.q.val();
         let vi = work.get_bits::<12>(1);
-        let index = self.index.q.val();
-        let binding = self.binding.q.val();
+        let receive = work.get_bit(0);
         let queue = self.queue.q.val();
+        let binding = self.binding.q.val();
+        let counts = self.counts.q.val();
+        let shape = self.shape.q.val();
+        let found = self.table.found.val();
         let command = self.commands.data.val();
         let completed = self.completed.data.val();
         let completes = cause == Cause::Completion;
-        let enters = (step == Step::Updating) & completes & self.has_slot.q.val();
-        let overflows = enters & !self.has_room.q.val();
-        let ends =
-            (step == Step::Saving) | ((step == Step::Binding) & !(completes & binding.bound));
+        let binds = !completes & (verb == QueueVerb::Bind);
+        let unbinds = !completes & (verb == QueueVerb::Unbind);
+        let overflows = self.overflows.q.val();
+        let enters = self.fits.q.val() | overflows;
+        let ends = matches!(step, Step::Updating | Step::SavingTaken)
+            | ((step == Step::Binding) & !(completes & binding.bound));
 
-        self.told.d.next = Event { kind: EventKind::None, detail: 0.into(), index };
+        let binding_place = Place { part: receive.resize::<3>() | part::BINDING, index: vi };
+        self.table.sought.next = match step {
+            Step::ReadingBinding => binding_place,
+            Step::LoadingCounts => Place { part: part::TAKEN.into(), index: queue },
+            Step::LoadingTaken => Place { part: part::SHAPE.into(), index: queue },
+            Step::Comparing => Place { part: part::HANDLE.into(), index: queue },
+            _ => Place { part: part::COUNTS.into(), index: queue },
+        };
+        self.table.saves.next = false;
+        self.table.place.next = Place { part: part::COUNTS.into(), index: queue };
+        self.table.row.next = 0.into();
+        self.fits.d.next = false;
+        self.overflows.d.next = false;
+        self.wraps.d.next = false;
+        self.told.d.next = Event { kind: EventKind::None, detail: 0.into(), index: queue };
         match step {
-            Step::Clearing => {
+            Step::Closing => {
+                self.table.saves.next = true;
+                self.table.place.next = Place { part: part::SHAPE.into(), index: vi };
+                self.step.d.next = Step::Unbinding;
+            }
+            Step::Unbinding => {
+                self.table.saves.next = true;
+                self.table.place.next = binding_place;
                 self.work.d.next = work + 1;
-                if work == self._last_work_queue {
-                    self.step.d.next = Step::Idle;
+                if receive {
+                    self.step.d.next = if vi == self._last_vi { Step::Idle } else { Step::Closing };
                 }
             }
             Step::Idle => {
@@ -121,117 +143,127 @@ impl Logic for QueueKeeper {
                 if self.commands.valid.val() {
                     self.cause.d.next = Cause::Command;
                     self.work.d.next = concat::<13>((command.vi, command.receive));
-                    self.index.d.next = command.queue;
-                    let is_for_queue =
-                        matches!(command.command, QueueVerb::Open | QueueVerb::ArmQueue);
-                    self.step.d.next =
-                        if is_for_queue { Step::ReadingQueue } else { Step::ReadingBinding };
-                } else if self.doorbells.valid.val() {
-                    self.cause.d.next = Cause::Doorbell;
-                    self.index.d.next = self.doorbells.data.val().queue;
-                    self.step.d.next = Step::ReadingQueue;
-                } else if self.completed.valid.val() & self.postings.ready.val() {
-                    self.cause.d.next = Cause::Completion;
+                    self.queue.d.next = command.queue;
+                    self.step.d.next = match command.command {
+                        QueueVerb::Open => Step::SavingHandle,
+                        QueueVerb::ArmQueue => Step::ReadingCounts,
+                        _ => Step::ReadingBinding,
+                    };
+                } else {
+                    let rings = self.doorbells.valid.val();
+                    self.cause.d.next = if rings { Cause::Doorbell } else { Cause::Completion };
                     self.work.d.next = concat::<13>((completed.vi, completed.receive));
-                    self.step.d.next = Step::ReadingBinding;
+                    self.queue.d.next = self.doorbells.data.val().queue;
+                    if rings {
+                        self.step.d.next = Step::SavingTaken;
+                    } else if self.completed.valid.val() & self.postings.ready.val() {
+                        self.step.d.next = Step::ReadingBinding;
+                    }
                 }
             }
             Step::ReadingBinding => self.step.d.next = Step::LoadingBinding,
             Step::LoadingBinding => {
-                self.binding.d.next = self.bindings.read_data.val();
+                self.binding.d.next = found.into();
+                if !binds {
+                    self.queue.d.next = Binding::from(found).queue;
+                }
                 self.step.d.next = Step::Binding;
             }
             Step::Binding => {
-                self.index.d.next = binding.queue;
-                self.step.d.next = if ends { Step::Idle } else { Step::ReadingQueue };
+                self.table.saves.next = true;
+                self.table.place.next = binding_place;
+                self.table.row.next = Bits::<33>::from(Binding {
+                    queue,
+                    armed: !completes & !unbinds & (binding.armed | (verb == QueueVerb::ArmWork)),
+                    bound: binds | (binding.bound & !unbinds),
+                });
+                self.step.d.next = if ends { Step::Idle } else { Step::LoadingCounts };
                 if completes & binding.armed {
-                    let kind = if work.get_bit(0) { EventKind::Received } else { EventKind::Sent };
+                    let kind = if receive { EventKind::Received } else { EventKind::Sent };
                     self.told.d.next = Event { kind, detail: 0.into(), index: vi };
                 } else if !completes & (verb == QueueVerb::Clear) {
                     self.work.d.next = 0.into();
-                    self.step.d.next = Step::Clearing;
+                    self.step.d.next = Step::Closing;
                 }
             }
-            Step::ReadingQueue => self.step.d.next = Step::LoadingQueue,
-            Step::LoadingQueue => {
-                self.queue.d.next = self.queues.read_data.val();
-                self.step.d.next = if completes { Step::Counting } else { Step::Updating };
+            Step::ReadingCounts => self.step.d.next = Step::LoadingCounts,
+            Step::LoadingCounts => {
+                self.counts.d.next = found.into();
+                self.step.d.next = if completes { Step::LoadingTaken } else { Step::Updating };
             }
-            Step::Counting => {
-                self.unpolled.d.next = queue.entered - queue.taken;
-                self.wraps.d.next = queue.slot == queue.ring.entries;
+            Step::LoadingTaken => {
+                self.taken.d.next = found.resize::<16>();
+                self.step.d.next = Step::LoadingShape;
+            }
+            Step::LoadingShape => {
+                self.shape.d.next = found.into();
+                self.unpolled.d.next = counts.entered - self.taken.q.val();
                 self.step.d.next = Step::Comparing;
             }
             Step::Comparing => {
-                let entries = queue.ring.entries.resize::<16>();
-                self.has_room.d.next = self.unpolled.q.val() < entries;
-                self.has_slot.d.next = (self.unpolled.q.val() <= entries) & entries.any();
+                let entries = shape.entries.resize::<16>();
+                self.fits.d.next = self.unpolled.q.val() < entries;
+                self.overflows.d.next = (self.unpolled.q.val() == entries) & entries.any();
+                self.wraps.d.next = counts.slot == shape.entries;
                 self.step.d.next = Step::Updating;
             }
-            Step::Updating => self.step.d.next = Step::Saving,
-            Step::Saving => self.step.d.next = Step::Idle,
-        }
-
-        let commands = (step == Step::Updating) & (cause == Cause::Command);
-        if commands & (verb == QueueVerb::Open) {
-            self.queue.d.next = Queue { ring: self.ring.val(), ..Queue::default() };
-        } else if commands {
-            self.queue.d.next.armed = true;
-        } else if (step == Step::Updating) & (cause == Cause::Doorbell) {
-            self.queue.d.next.taken = self.doorbells.data.val().taken;
-        } else if enters {
-            self.queue.d.next.slot = if self.wraps.q.val() { 0.into() } else { queue.slot + 1 };
-            self.queue.d.next.entered = queue.entered + 1;
-            self.queue.d.next.armed = false;
-            self.queue.d.next.has_overflowed = queue.has_overflowed | overflows;
-        } else if step == Step::Clearing {
-            self.queue.d.next.ring.entries = 0.into();
-        }
-        if overflows & !queue.has_overflowed {
-            self.told.d.next.kind = EventKind::Overflowed;
-        }
-
-        let clears = step == Step::Clearing;
-        self.bindings.read_enable.next = step == Step::ReadingBinding;
-        self.bindings.read_address.next = work;
-        self.bindings.write_enable.next = clears | (step == Step::Binding);
-        self.bindings.write_address.next = work;
-        self.bindings.write_data.next = if clears | (!completes & (verb == QueueVerb::Unbind)) {
-            Binding::default()
-        } else if !completes & (verb == QueueVerb::Bind) {
-            Binding { bound: true, queue: index, ..binding }
-        } else {
-            Binding {
-                armed: !completes & (binding.armed | (verb == QueueVerb::ArmWork)),
-                ..binding
+            Step::Updating => {
+                // Arming comes this way too, and counts nothing.
+                let next_slot = counts.slot + completes.resize::<15>();
+                self.table.saves.next = enters | !completes;
+                self.table.row.next = Bits::<33>::from(Counts {
+                    has_overflowed: counts.has_overflowed | overflows,
+                    armed: !completes,
+                    slot: if self.wraps.q.val() { 0.into() } else { next_slot },
+                    entered: counts.entered + completes.resize::<16>(),
+                });
+                if overflows & !counts.has_overflowed {
+                    self.told.d.next.kind = EventKind::Overflowed;
+                }
+                self.step.d.next = Step::Idle;
             }
-        };
-        self.queues.read_enable.next = step == Step::ReadingQueue;
-        self.queues.read_address.next = index;
-        self.queues.write_enable.next = clears | (step == Step::Saving);
-        self.queues.write_address.next = if clears { vi } else { index };
-        self.queues.write_data.next = queue;
+            Step::SavingHandle => {
+                self.table.saves.next = true;
+                self.table.place.next.part = part::HANDLE.into();
+                self.table.row.next = self.ring.val().handle.resize::<33>();
+                self.step.d.next = Step::SavingShape;
+            }
+            Step::SavingShape => {
+                let ring = self.ring.val();
+                self.table.saves.next = true;
+                self.table.place.next.part = part::SHAPE.into();
+                self.table.row.next =
+                    Bits::<33>::from(Shape { tag: ring.tag, entries: ring.entries });
+                self.step.d.next = Step::ZeroingCounts;
+            }
+            Step::ZeroingCounts => {
+                self.table.saves.next = true;
+                self.step.d.next = Step::SavingTaken;
+            }
+            Step::SavingTaken => {
+                self.table.saves.next = true;
+                self.table.place.next.part = part::TAKEN.into();
+                if cause == Cause::Doorbell {
+                    self.table.row.next = self.doorbells.data.val().taken.resize::<33>();
+                }
+                self.step.d.next = Step::Idle;
+            }
+        }
 
         self.commands.ready.next = ends & (cause == Cause::Command);
-        self.doorbells.ready.next = ends & (cause == Cause::Doorbell);
+        self.doorbells.ready.next = (step == Step::SavingTaken) & (cause == Cause::Doorbell);
         self.completed.ready.next = ends & completes;
-        self.arms.next = commands & (verb == QueueVerb::ArmQueue);
-        self.opens.next = commands & (verb == QueueVerb::Open);
+        self.arms.next = (step == Step::Updating) & !completes;
+        self.opens.next = step == Step::ZeroingCounts;
         self.event.next = self.told.q.val();
         self.postings.valid.next = enters;
         self.postings.data.next = Posting {
-            queue: index,
-            handle: queue.ring.handle,
-            tag: queue.ring.tag,
-            slot: queue.slot,
-            entry: Entry {
-                number: queue.entered,
-                valid: true,
-                overflow: !self.has_room.q.val(),
-                receive: work.get_bit(0),
-                vi,
-            },
-            wakes: queue.armed,
+            queue,
+            handle: found.resize::<32>(),
+            tag: shape.tag,
+            slot: counts.slot,
+            entry: Entry { number: counts.entered, valid: true, overflow: overflows, receive, vi },
+            wakes: counts.armed,
         };
     }
 }
