@@ -15,7 +15,6 @@ mod store_fan;
 
 use scivia_hdl::prelude::*;
 use scivia_spec::transport::lane;
-use scivia_spec::via::COUNTERS;
 
 use self::build_registers::BuildRegisters;
 use self::counter_registers::CounterRegisters;
@@ -28,7 +27,6 @@ use crate::link::{Beat, HasteClient};
 use crate::notify::Notify;
 use crate::pci::Pci;
 use crate::pci::ports::{ReadClient, TlpSink, TlpSource, WriteClient};
-use crate::prim::Counters;
 use crate::tlb::{ResidentClient, Tlb};
 use crate::transport::{RequesterClient, ResponderClient, Transport};
 use crate::via::Via;
@@ -76,8 +74,6 @@ pub(crate) struct Bridge {
     window: Window,
     export: Export,
     notify: Notify,
-    counters: Counters,
-    window_counters: Counters,
     transport: Transport,
 }
 
@@ -106,14 +102,12 @@ impl Bridge {
             stores: StoreFan::default(),
             bus: RegisterBus::new(8),
             build_registers: BuildRegisters::new(params),
-            counter_registers: CounterRegisters::default(),
+            counter_registers: CounterRegisters::new(),
             tlb: Tlb::new(params),
             via: Via::new(params),
             window: Window::new(params),
             export: Export::new(params),
             notify: Notify::new(params),
-            counters: Counters::new(COUNTERS.len()),
-            window_counters: Counters::default(),
             transport: Transport::new(params),
         }
     }
@@ -124,8 +118,7 @@ impl Bridge {
 impl Logic for Bridge {
     fn update(&mut self) {
         clock!(self, clock, pci, bus, build_registers, counter_registers);
-        clock!(self, clock, tlb, via, window, export, notify);
-        clock!(self, clock, counters, window_counters, transport);
+        clock!(self, clock, tlb, via, window, export, notify, transport);
         TlpSink::link(&mut self.s_axis_pcie, &mut self.pci.s_axis_pcie);
         TlpSource::link(&mut self.m_axis_pcie, &mut self.pci.m_axis_pcie);
 
@@ -162,19 +155,14 @@ impl Logic for Bridge {
             if self.transport.awake.val() { self.links_up.val() } else { 0.into() };
 
         let counter_select = self.counter_registers.select.val();
-        self.window_counters.select.next = counter_select;
-        self.window_counters.events.next =
-            concat::<16>((self.export.counted.val(), self.window.counted.val()));
         self.counter_select.next = counter_select;
         self.transport.counter_select.next = counter_select;
-        self.tlb.counter_select.next = counter_select;
-        self.counters.select.next = counter_select;
-        self.counters.events.next = self.via.counted.val().resize::<16>();
-        self.counter_registers.groups[0].next = self.link_counter.val();
-        self.counter_registers.groups[1].next = self.transport.counter.val();
-        self.counter_registers.groups[2].next = self.tlb.counter.val();
-        self.counter_registers.groups[3].next = self.counters.value.val();
-        self.counter_registers.groups[4].next = self.window_counters.value.val();
+        self.counter_registers.link_counter.next = self.link_counter.val();
+        self.counter_registers.transport_counter.next = self.transport.counter.val();
+        self.counter_registers.tlb_events.next = self.tlb.counted.val();
+        self.counter_registers.via_events.next = self.via.counted.val().resize::<16>();
+        self.counter_registers.window_events.next = self.window.counted.val();
+        self.counter_registers.export_events.next = self.export.counted.val();
         self.occupied.next = concat::<64>((
             self.notify.occupied.val(),
             self.export.occupied.val(),

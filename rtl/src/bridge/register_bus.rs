@@ -57,7 +57,12 @@ impl Logic for RegisterBus {
                 value: self.merged.val().value | self.replies[i].val().value,
             };
         }
-        self.reply.d.next = self.merged.val();
+        // The last reply stays, as the answer to a read.
+        if step == Step::Idle {
+            self.reply.d.next = RegisterReply::default();
+        } else if (step == Step::Settling) | self.reply.q.val().busy {
+            self.reply.d.next = self.merged.val();
+        }
 
         self.writes.d.next = false;
         self.asks.d.next = false;
@@ -82,12 +87,9 @@ impl Logic for RegisterBus {
             Step::Starting => self.step.d.next = Step::Settling,
             Step::Settling => self.step.d.next = Step::Waiting,
             Step::Waiting => {
-                let reply = self.reply.q.val();
-                if !reply.busy & self.reading.q.val() {
-                    self.value.d.next = reply.value;
-                    self.step.d.next = Step::Answering;
-                } else if !reply.busy {
-                    self.step.d.next = Step::Advancing;
+                if !self.reply.q.val().busy {
+                    self.step.d.next =
+                        if self.reading.q.val() { Step::Answering } else { Step::Advancing };
                 }
             }
             Step::Advancing => {
@@ -108,7 +110,7 @@ impl Logic for RegisterBus {
         self.reads.ready.next = step == Step::Idle;
         self.stores.ready.next = (step == Step::Idle) & !self.reads.valid.val();
         self.values.valid.next = step == Step::Answering;
-        self.values.data.next = self.value.q.val();
+        self.values.data.next = self.reply.q.val().value;
         self.access.next = RegisterAccess {
             writes: self.writes.q.val(),
             reads: self.asks.q.val(),

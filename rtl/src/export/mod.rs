@@ -47,7 +47,7 @@ pub struct Export {
     pub store_writes: WriteClient,
     pub lock_writes: WriteClient,
     /// A pulse for each of `scivia_spec::export::COUNTERS`.
-    pub counted: Signal<Out, Bits<8>>,
+    pub counted: Signal<Out, Bits<4>>,
     /// A bit for each of `scivia_spec::export::QUEUES`.
     pub occupied: Signal<Out, Bits<8>>,
     table: ExportTable,
@@ -142,7 +142,7 @@ impl Logic for Export {
         self.writer.pause.next = self.locker.pause.val();
         self.locker.paused.next = self.writer.paused.val();
 
-        self.counted.next = self.checker.counted.val().resize::<8>();
+        self.counted.next = self.checker.counted.val();
         self.occupied.next = concat::<3>((
             !self.locker.jobs.ready.val(),
             self.load_tickets.occupied.val() | self.answerer.answers.valid.val(),

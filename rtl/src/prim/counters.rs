@@ -14,8 +14,8 @@ pub(crate) struct Counters {
     /// The selected counter, within 20 cycles of a steady select. Zero if there is none.
     pub value: Signal<Out, Bits<32>>,
     seen: Reg<Bits<16>>,
-    /// Events since each counter's last visit.
-    tallies: Vec<Reg<Bits<5>>>,
+    /// Each counter's events between two visits.
+    tallies: Vec<Reg<Bits<4>>>,
     totals: LutRam<Bits<32>, 4>,
     /// The RAM has been written all over since reset.
     swept: Reg<bool>,
@@ -25,6 +25,7 @@ pub(crate) struct Counters {
     adding: Reg<Bits<4>>,
     writing: Reg<Bits<4>>,
     total: Reg<Bits<32>>,
+    /// The visited tally, and below it the event in the cycle of the visit.
     gain: Reg<Bits<5>>,
     sum: Reg<Bits<32>>,
     shown: Reg<Bits<32>>,
@@ -75,19 +76,17 @@ impl Logic for Counters {
         self.visited.next = 0.into();
         for i in 0..self.tallies.len() {
             let tally = self.tallies[i].q.val();
-            let kept = if turn.get_bit(i) { bits::<5>(0) } else { tally };
+            let seen = self.seen.q.val().get_bit(i);
+            let share = if turn.get_bit(i) { concat::<5>((tally, seen)) } else { bits::<5>(0) };
             self.tallies[i].clock.next = self.clock.val();
-            // Spelt as gates: a carry chain costs more than five bits are worth.
-            let one = self.seen.q.val().get_bit(i);
-            let carries = concat::<5>((
-                one & kept.get_bits::<4>(0).all(),
-                one & kept.get_bits::<3>(0).all(),
-                one & kept.get_bits::<2>(0).all(),
-                one & kept.get_bit(0),
-                one,
-            ));
-            self.tallies[i].d.next = kept ^ carries;
-            self.visited.next = self.visited.val() | (tally ^ kept);
+            self.tallies[i].d.next = if turn.get_bit(i) {
+                0.into()
+            } else if seen {
+                tally + 1
+            } else {
+                tally
+            };
+            self.visited.next = self.visited.val() | share;
         }
 
         self.turn.d.next = concat::<16>((turn.get_bits::<15>(0), turn.get_bit(15)));
@@ -98,7 +97,9 @@ impl Logic for Counters {
         self.gain.d.next = self.visited.val();
 
         self.adding.d.next = self.reading.q.val();
-        self.sum.d.next = self.total.q.val() + self.gain.q.val().resize::<32>();
+        // That event enters as a carry, which needs one adder and not two.
+        let sum = concat::<33>((self.total.q.val(), true)) + self.gain.q.val().resize::<33>();
+        self.sum.d.next = sum.get_bits::<32>(1);
 
         self.writing.d.next = self.adding.q.val();
         self.totals.write_enable.next = true;

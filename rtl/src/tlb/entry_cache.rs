@@ -16,6 +16,9 @@ pub(super) struct EntryCache {
     pub lookup: Sink<Lookup>,
     /// The entry of a fill, in the cycle after it was taken.
     pub entry: Signal<In, Entry>,
+    /// The client of the lookup that was taken two cycles ago, and in the same cycle its claim.
+    pub claimant: Signal<Out, Bits<CLIENTS>>,
+    pub claim: Signal<In, Claim>,
     /// The client that the next cycle's `verdict` is for, if any, and this cycle's.
     pub answering: Signal<Out, Bits<CLIENTS>>,
     pub answered: Signal<Out, Bits<CLIENTS>>,
@@ -43,7 +46,7 @@ pub(super) struct EntryCache {
     read: DataReg<Lookup>,
     read_hit: DataReg<bool>,
     judged: Reg<Bits<CLIENTS>>,
-    claim: DataReg<Claim>,
+    claimed: DataReg<Claim>,
     held: DataReg<Entry>,
     judge: Judge,
     _last_set: u64,
@@ -74,7 +77,7 @@ impl EntryCache {
 impl Logic for EntryCache {
     fn update(&mut self) {
         dff_setup!(self, clock, open, sweeping, swept_set, clearing, searching, searched);
-        dff_setup!(self, clock, searched_set, reading, read, read_hit, judged, claim, held);
+        dff_setup!(self, clock, searched_set, reading, read, read_hit, judged, claimed, held);
         clock!(self, clock, tags, entries);
         let sweeping = self.sweeping.q.val();
         let clears = self.clearing.q.val().get_bit(0);
@@ -118,10 +121,11 @@ impl Logic for EntryCache {
         let is_answered = self.reading.q.val() & !self.misses.val();
         self.answering.next = if is_answered { read.client } else { 0.into() };
         self.judged.d.next = self.answering.val();
-        self.claim.d.next = read.claim;
+        self.claimant.next = read.client;
+        self.claimed.d.next = self.claim.val();
         self.held.d.next = Entry { valid: self.read_hit.q.val(), ..self.entries.read_data.val() };
 
-        self.judge.claim.next = self.claim.q.val();
+        self.judge.claim.next = self.claimed.q.val();
         self.judge.entry.next = self.held.q.val();
         self.answered.next = self.judged.q.val();
         self.verdict.next = self.judge.verdict.val();

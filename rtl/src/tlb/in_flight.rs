@@ -2,7 +2,9 @@
 
 use scivia_hdl::prelude::*;
 
-#[derive(LogicBlock, Default)]
+const MOST: usize = 16;
+
+#[derive(LogicBlock)]
 pub struct InFlight {
     pub clock: Signal<In, Domain>,
     pub starts: Signal<In, bool>,
@@ -10,29 +12,54 @@ pub struct InFlight {
     pub any: Signal<Out, bool>,
     /// No more may start.
     pub full: Signal<Out, bool>,
-    /// Watch those that started before this cycle.
+    /// Watch the transfers that started before this cycle.
     pub mark: Signal<In, bool>,
-    /// From the next cycle, until they have all finished.
+    /// From the next cycle, until the cycle after they have all finished.
     pub draining: Signal<Out, bool>,
-    count: Reg<Bits<4>>,
-    marked: Reg<Bits<4>>,
+    /// As if each transfer had a place in a FIFO.
+    places: Occupancy,
+    /// The place of the first that is not watched.
+    marked: DataReg<Bits<16>>,
+    watching: Reg<bool>,
+    finished: Reg<bool>,
+}
+
+impl Default for InFlight {
+    fn default() -> Self {
+        Self {
+            clock: Signal::default(),
+            starts: Signal::default(),
+            finishes: Signal::default(),
+            any: Signal::default(),
+            full: Signal::default(),
+            mark: Signal::default(),
+            draining: Signal::default(),
+            places: Occupancy::new(MOST),
+            marked: DataReg::default().narrow(clog2(MOST)),
+            watching: Reg::default(),
+            finished: Reg::default(),
+        }
+    }
 }
 
 /// Counts transfers that finish in the order in which they start. Those that start after a mark do
-/// not prolong it, so a busy stream cannot keep an invalidation waiting.
+/// not prolong the wait for it.
 #[hdl]
 impl Logic for InFlight {
     fn update(&mut self) {
-        dff_setup!(self, clock, count, marked);
-        let count = self.count.q.val();
-        let finishes = self.finishes.val();
-        self.any.next = count.any();
-        self.full.next = count.all();
-        self.draining.next = self.marked.q.val().any();
-        if self.starts.val() != finishes {
-            self.count.d.next = if finishes { count - 1 } else { count + 1 };
+        dff_setup!(self, clock, marked, watching, finished);
+        clock!(self, clock, places);
+        self.places.pushes.next = self.starts.val();
+        self.places.pops.next = self.finishes.val();
+        self.any.next = self.places.has_data.val();
+        self.full.next = !self.places.has_room.val();
+        self.draining.next = self.watching.q.val();
+        self.finished.d.next = self.finishes.val();
+        if self.mark.val() {
+            self.marked.d.next = self.places.write_address.val();
+            self.watching.d.next = self.places.has_data.val();
+        } else if self.finished.q.val() & (self.places.read_address.val() == self.marked.q.val()) {
+            self.watching.d.next = false;
         }
-        let watched = if self.mark.val() { count } else { self.marked.q.val() };
-        self.marked.d.next = if finishes & watched.any() { watched - 1 } else { watched };
     }
 }

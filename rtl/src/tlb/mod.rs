@@ -26,7 +26,6 @@ mod write_gate;
 mod write_steering;
 
 use scivia_hdl::prelude::*;
-use scivia_spec::page_table::COUNTERS;
 
 pub use self::in_flight::InFlight;
 pub use self::ports::{Access, Claim, DmaReads, DmaWord, DmaWrites, ResidentClient, ResidentPort};
@@ -47,7 +46,6 @@ use crate::{
     Params,
     bus::{RegisterAccess, RegisterReply},
     pci::ports::{ReadClient, WriteClient, WritePort},
-    prim::Counters,
 };
 
 const SEND_DATA: usize = 0;
@@ -75,8 +73,8 @@ pub struct Tlb {
     pub host_descriptors: ReadClient,
     pub host_page_walker: ReadClient,
     pub host_writes: WriteClient,
-    pub counter_select: Signal<In, Bits<4>>,
-    pub counter: Signal<Out, Bits<32>>,
+    /// A pulse for each of `scivia_spec::page_table::COUNTERS`.
+    pub counted: Signal<Out, Bits<4>>,
     pub occupied: Signal<Out, Bits<8>>,
     registers: TableRegisters,
     resident_entries: ResidentEntries,
@@ -89,7 +87,6 @@ pub struct Tlb {
     cache: EntryCache,
     walker: PageWalker,
     invalidator: Invalidator,
-    counters: Counters,
     faults: Signal<Local, bool>,
     draining: Signal<Local, bool>,
     starting: Signal<Local, Bits<CLIENTS>>,
@@ -103,7 +100,6 @@ impl Tlb {
             steering: WriteSteering::new(),
             cache: EntryCache::new(params.tlb_entries, params.tlb_ways),
             walker: PageWalker::new(params.tlb_entries),
-            counters: Counters::new(COUNTERS.len()),
             ..Self::default()
         }
     }
@@ -114,7 +110,7 @@ impl Tlb {
 #[hdl]
 impl Logic for Tlb {
     fn update(&mut self) {
-        clock!(self, clock, write_gate, steering, arbiter, cache, walker, invalidator, counters);
+        clock!(self, clock, write_gate, steering, arbiter, cache, walker, invalidator);
         clock!(self, clock, registers, resident_entries);
         connect!(self.send_data.request => self.translators[SEND_DATA].request);
         connect!(self.read_gates[SEND_DATA].data => self.send_data.data);
@@ -158,6 +154,8 @@ impl Logic for Tlb {
             self.exported[i].written.next = written.get_bit(WRITERS + i);
         }
         self.write_gate.expected.next = self.cache.answering.val().get_bits::<WRITERS>(READERS);
+        self.write_gate.fresh.next = self.cache.answered.val().get_bits::<WRITERS>(READERS);
+        self.write_gate.fresh_frame.next = self.cache.verdict.val().frame;
         for i in 0..WRITERS {
             connect!(self.translators[READERS + i].translated => self.write_gate.translated[i]);
             self.translators[READERS + i].finishes.next = written.get_bit(i);
@@ -173,9 +171,9 @@ impl Logic for Tlb {
         self.clients_occupied.next = 0.into();
         for i in 0..CLIENTS {
             self.translators[i].clock.next = self.clock.val();
-            self.translators[i].client.next = bits::<CLIENTS>(1) << i as u64;
             self.translators[i].writes.next = i >= READERS;
-            connect!(self.translators[i].lookup => self.arbiter.askers[i]);
+            connect!(self.translators[i].lookup => self.arbiter.clients[i]);
+            self.arbiter.claims[i].next = self.translators[i].claim.val();
             self.translators[i].answered.next = self.cache.answered.val().get_bit(i);
             self.translators[i].verdict.next = self.cache.verdict.val();
             self.translators[i].mark.next = self.invalidator.mark.val();
@@ -187,8 +185,10 @@ impl Logic for Tlb {
                 self.clients_occupied.val().replace_bit(i, self.translators[i].occupied.val());
         }
         self.arbiter.expected.next = self.starting.val();
-        connect!(self.walker.lookup => self.arbiter.askers[CLIENTS]);
+        connect!(self.walker.lookup => self.arbiter.walker);
         connect!(self.arbiter.chosen => self.cache.lookup);
+        self.arbiter.claimant.next = self.cache.claimant.val();
+        self.cache.claim.next = self.arbiter.claim.val();
         self.cache.entry.next = self.walker.entry.val();
 
         self.walker.misses.next = self.cache.misses.val();
@@ -214,15 +214,12 @@ impl Logic for Tlb {
         self.invalidator.flushing.next = self.cache.flushing.val();
         self.invalidator.draining.next = self.draining.val();
 
-        self.counters.events.next = concat::<4>((
+        self.counted.next = concat::<4>((
             self.walker.fails.val(),
             self.faults.val(),
             self.cache.misses.val(),
             self.cache.hits.val(),
-        ))
-        .resize::<16>();
-        self.counters.select.next = self.counter_select.val();
-        self.counter.next = self.counters.value.val();
+        ));
         self.occupied.next = concat::<7>((
             self.invalidator.invalidating.val(),
             !self.walker.idle.val(),

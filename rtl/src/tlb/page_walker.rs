@@ -3,7 +3,6 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::page_table::{DIRECTORY_SLOTS, ENTRIES_PER_PAGE};
 
-use super::ports::Claim;
 use super::records::{CLIENTS, Entry, Lookup, Purpose};
 use crate::pci::ports::{HostRead, ReadClient, ReadWord};
 
@@ -56,7 +55,6 @@ pub(super) struct PageWalker {
     /// The page whose entry comes next.
     page: DataReg<Bits<20>>,
     client: DataReg<Bits<CLIENTS>>,
-    claim: DataReg<Claim>,
     /// Hits since the last walk that fetched a line, until the top bit is set.
     earned: Reg<Bits<{ EARNING_BITS + 1 }>>,
     /// Of the pages after `page`, how many this walk fetches.
@@ -73,7 +71,7 @@ impl PageWalker {
         // One walk replaces at most a quarter of the cache.
         let line = 1 << (entries / 4).clamp(1, LONGEST_LINE).ilog2();
         Self {
-            waiting: Fifo::new(CLIENTS),
+            waiting: Fifo::new(CLIENTS.next_power_of_two()),
             directory: Ram::new(DIRECTORY_SLOTS as usize),
             earned: Reg::new(bits(1 << EARNING_BITS)),
             _line_mask: line - 1,
@@ -90,7 +88,7 @@ impl PageWalker {
 #[hdl]
 impl Logic for PageWalker {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, in_table, frame, page, client, claim, fetching, loaded, word);
+        dff_setup!(self, clock, step, in_table, frame, page, client, fetching, loaded, word);
         dff_setup!(self, clock, earned, ahead);
         clock!(self, clock, waiting, directory);
         let step = self.step.q.val();
@@ -136,7 +134,6 @@ impl Logic for PageWalker {
             purpose: if rechecks { Purpose::Recheck } else { Purpose::Fill },
             page,
             client: self.client.q.val(),
-            claim: self.claim.q.val(),
         };
         let consumes = has_entry & (self.lookup.ready.val() | !usable);
         self.fails.next = has_entry & word.failed & word.last;
@@ -150,7 +147,6 @@ impl Logic for PageWalker {
             Step::Idle => {
                 self.page.d.next = oldest.page;
                 self.client.d.next = oldest.client;
-                self.claim.d.next = oldest.claim;
                 self.in_table.d.next = slot.resize::<12>() < self.table_pages.val();
                 if self.waiting.pop.fires() {
                     self.step.d.next = Step::Locating;

@@ -16,7 +16,7 @@ pub(super) struct ReadGate {
     /// An earlier read has not finished.
     pub in_flight: Signal<In, bool>,
     refusing: Reg<bool>,
-    /// Words of the refusal after the one on offer.
+    /// Words left of the refusal, with the one on offer.
     words_left: DataReg<Bits<6>>,
     finished: Reg<bool>,
 }
@@ -30,7 +30,7 @@ impl Logic for ReadGate {
         let read = self.translated.data.val();
         let word = self.host.data.data.val();
         let refusing = self.refusing.q.val();
-        let ends = self.words_left.q.val() == 0;
+        let ends = self.words_left.q.val() == 1;
         self.host.request.valid.next = self.translated.valid.val() & read.allowed;
         self.host.request.data.next = HostRead { address: read.address, bytes: read.bytes };
         self.host.data.ready.next = self.data.ready.val();
@@ -47,8 +47,8 @@ impl Logic for ReadGate {
         self.translated.ready.next =
             if read.allowed { self.host.request.ready.val() } else { refused };
         if !refusing {
-            let last_byte = read.address.resize::<3>().resize::<9>() + read.bytes - 1;
-            self.words_left.d.next = last_byte.get_bits::<6>(3);
+            let slack = read.address.resize::<3>().resize::<4>() + 7;
+            self.words_left.d.next = (read.bytes + slack.resize::<9>()).get_bits::<6>(3);
             self.refusing.d.next =
                 self.translated.valid.val() & !read.allowed & !self.in_flight.val();
         } else if self.data.ready.val() {

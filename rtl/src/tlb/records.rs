@@ -3,8 +3,6 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::page_table;
 
-use super::ports::Claim;
-
 pub(super) const READERS: usize = 2;
 pub(super) const WRITERS: usize = 3;
 pub(super) const CLIENTS: usize = READERS + WRITERS;
@@ -42,7 +40,6 @@ record! {
         page: Bits<20>,
         /// One-hot.
         client: Bits<CLIENTS>,
-        claim: Claim,
     }
 
     /// An access that has been judged. Only if it is allowed does the frame in its address count.

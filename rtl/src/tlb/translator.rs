@@ -1,13 +1,13 @@
 //! One client's place at the cache.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::page_table::{PAGE_BITS, PAGE_BYTES};
+use scivia_spec::page_table::PAGE_BITS;
 
 use super::{
     Access,
     in_flight::InFlight,
     ports::{Claim, Verdict},
-    records::{CLIENTS, Handle, Lookup, Purpose, Translation},
+    records::{Handle, Translation},
 };
 
 states! { enum Step { Idle, Asking, Waiting, Judged } }
@@ -16,11 +16,13 @@ states! { enum Step { Idle, Asking, Waiting, Judged } }
 pub(super) struct Translator {
     pub clock: Signal<In, Domain>,
     pub request: Sink<Access>,
+    /// A write is offered with its verdict, but has its frame only from the next cycle on.
     pub translated: Source<Translation>,
-    /// Which client this is, one-hot, and whether it writes. Both are steady.
-    pub client: Signal<In, Bits<CLIENTS>>,
+    /// Whether this client writes. It is steady.
     pub writes: Signal<In, bool>,
-    pub lookup: Source<Lookup>,
+    /// The page to check, and until the answer what is claimed of it.
+    pub lookup: Source<Bits<20>>,
+    pub claim: Signal<Out, Claim>,
     pub answered: Signal<In, bool>,
     pub verdict: Signal<In, Verdict>,
     /// The DMA of the oldest allowed access can no longer reach its page.
@@ -57,34 +59,30 @@ impl Logic for Translator {
         let judged = self.judged.q.val();
         self.request.ready.next = (step == Step::Idle) & !self.transfers.full.val();
         self.lookup.valid.next = step == Step::Asking;
-        self.lookup.data.next = Lookup {
-            purpose: Purpose::Check,
-            page: self.page.q.val(),
-            client: self.client.val(),
-            claim: Claim {
-                key: Handle::from(access.handle).key,
-                tag: access.tag,
-                read: !self.writes.val(),
-                write: self.writes.val(),
-                remote: access.remote,
-            },
+        self.lookup.data.next = self.page.q.val();
+        self.claim.next = Claim {
+            key: Handle::from(access.handle).key,
+            tag: access.tag,
+            read: !self.writes.val(),
+            write: self.writes.val(),
+            remote: access.remote,
         };
         let verdict = self.verdict.val();
         let fresh = Verdict { allowed: verdict.allowed & !self.leaves_page.q.val(), ..verdict };
         // The write gate has a register of its own, so a write need not pass through this one.
         let offers_fresh = self.writes.val() & (step != Step::Judged);
-        let offer = if offers_fresh { fresh } else { judged };
         self.translated.valid.next =
             if offers_fresh { self.answered.val() } else { step == Step::Judged };
         self.translated.data.next = Translation {
-            allowed: offer.allowed,
-            address: concat::<48>((offer.frame, offset)),
+            allowed: if offers_fresh { fresh.allowed } else { judged.allowed },
+            address: concat::<48>((judged.frame, offset)),
             bytes: access.bytes,
             lane: access.lane,
         };
 
         let end = offset.resize::<13>() + access.bytes.resize::<13>();
-        self.leaves_page.d.next = self.writes.val() & (end > PAGE_BYTES);
+        self.leaves_page.d.next =
+            self.writes.val() & end.get_bit(PAGE_BITS) & end.resize::<PAGE_BITS>().any();
         self.just_judged.d.next = self.answered.val();
         match step {
             Step::Idle => {

@@ -1,6 +1,7 @@
 //! Lets the allowed writes through to the host, in one order.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::page_table::PAGE_BITS;
 
 use super::records::{Translation, WRITE_PORTS, WRITERS};
 use super::turns::Turns;
@@ -22,6 +23,9 @@ pub(super) struct WriteGate {
     pub translated: [Sink<Translation>; WRITE_PORTS],
     /// The writers that will offer one in the next cycle.
     pub expected: Signal<In, Bits<WRITERS>>,
+    /// The writer whose verdict comes in this cycle, and the frame that its offer still lacks.
+    pub fresh: Signal<In, Bits<WRITERS>>,
+    pub fresh_frame: Signal<In, Bits<36>>,
     pub checked: [Source<bool>; WRITERS],
     pub host_request: Source<HostWrite>,
     /// The same writes, for whoever steers their data.
@@ -29,7 +33,7 @@ pub(super) struct WriteGate {
     turns: Turns<WRITE_PORTS>,
     offering: Signal<Local, Bits<WRITE_PORTS>>,
     waiting: Reg<Bits<WRITE_PORTS>>,
-    chosen: Signal<Local, Translation>,
+    chosen: Signal<Local, HostWrite>,
     /// Each writer's verdict, and whether it has yet to be taken.
     allowed: DataReg<Bits<WRITERS>>,
     untold: Reg<Bits<WRITERS>>,
@@ -63,15 +67,18 @@ impl Logic for WriteGate {
         let open = if is_free { turn & may_ask } else { 0.into() };
         self.offering.next = 0.into();
         self.granted.next = 0.into();
-        self.chosen.next = self.translated[0].data.val();
+        self.chosen.next = HostWrite::default();
         for i in 0..WRITE_PORTS {
             let offered = self.translated[i].data.val();
             self.translated[i].ready.next = open.get_bit(i);
             self.offering.next = self.offering.val().replace_bit(i, self.translated[i].valid.val());
             self.granted.next = self.granted.val().replace_bit(i, offered.allowed);
-            if turn.get_bit(i) {
-                self.chosen.next = offered;
-            }
+            let share = if turn.get_bit(i) { offered } else { Translation::default() };
+            self.chosen.next = HostWrite {
+                address: self.chosen.val().address | share.address,
+                bytes: self.chosen.val().bytes | share.bytes,
+                lane: self.chosen.val().lane | share.lane,
+            };
         }
         let served = open & self.offering.val();
         let expected = self.expected.val().resize::<WRITE_PORTS>();
@@ -91,9 +98,14 @@ impl Logic for WriteGate {
         if is_free {
             let chosen = self.chosen.val();
             let admits = (served & self.granted.val()).any();
-            let write =
-                HostWrite { address: chosen.address, bytes: chosen.bytes, lane: chosen.lane };
-            self.held.d.next = Admitted { writer: turn, write };
+            let is_fresh = (turn.resize::<WRITERS>() & self.fresh.val()).any();
+            let frame = if is_fresh {
+                self.fresh_frame.val()
+            } else {
+                chosen.address.get_bits::<36>(PAGE_BITS)
+            };
+            let address = concat::<48>((frame, chosen.address.resize::<PAGE_BITS>()));
+            self.held.d.next = Admitted { writer: turn, write: HostWrite { address, ..chosen } };
             self.unrequested.d.next = admits;
             self.unsteered.d.next = admits;
         }

@@ -18,7 +18,7 @@ pub(super) struct WriteSteering {
     pub written: Signal<Out, Bits<WRITE_PORTS>>,
     /// Whose words pass now, if anyone's.
     writer: Reg<Bits<WRITE_PORTS>>,
-    /// Words of this write after the next.
+    /// Words of this write that have yet to pass.
     words_left: DataReg<Bits<6>>,
     unwritten: Fifo<Bits<WRITE_PORTS>>,
     left: Reg<Bits<WRITE_PORTS>>,
@@ -39,24 +39,24 @@ impl Logic for WriteSteering {
         clock!(self, clock, unwritten);
         let writer = self.writer.q.val();
         self.host_data.valid.next = false;
-        self.host_data.data.next = self.data[0].data.val();
+        self.host_data.data.next = 0.into();
         for i in 0..WRITE_PORTS {
             self.data[i].ready.next = writer.get_bit(i) & self.host_data.ready.val();
-            if writer.get_bit(i) {
-                self.host_data.valid.next = self.data[i].valid.val();
-                self.host_data.data.next = self.data[i].data.val();
-            }
+            let word = if writer.get_bit(i) { self.data[i].data.val() } else { bits::<64>(0) };
+            self.host_data.data.next = self.host_data.data.val() | word;
+            self.host_data.valid.next =
+                self.host_data.valid.val() | (writer.get_bit(i) & self.data[i].valid.val());
         }
 
         let offered = self.admitted.data.val();
         self.admitted.ready.next = !writer.any() & self.unwritten.push.ready.val();
         if !writer.any() {
-            let last_byte = offered.write.lane.resize::<9>() + offered.write.bytes - 1;
-            self.words_left.d.next = last_byte.get_bits::<6>(3);
+            let slack = offered.write.lane.resize::<4>() + 7;
+            self.words_left.d.next = (offered.write.bytes + slack.resize::<9>()).get_bits::<6>(3);
             self.writer.d.next = if self.admitted.fires() { offered.writer } else { 0.into() };
         } else if self.host_data.fires() {
             self.words_left.d.next = self.words_left.q.val() - 1;
-            if self.words_left.q.val() == 0 {
+            if self.words_left.q.val() == 1 {
                 self.writer.d.next = 0.into();
             }
         }

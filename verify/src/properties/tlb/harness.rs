@@ -30,6 +30,8 @@ pub struct Harness {
     frames: u64,
     reply: Port,
     awaits_invalidation: bool,
+    counted: Port,
+    counts: [u64; COUNTERS.len()],
 }
 
 impl Harness {
@@ -51,6 +53,8 @@ impl Harness {
             frames: rig.seed(),
             reply: bench.port("register_reply_value"),
             awaits_invalidation: false,
+            counted: bench.port("counted"),
+            counts: Default::default(),
             bench,
         };
         harness.bench.reset()?;
@@ -148,6 +152,10 @@ impl Harness {
     }
 
     pub fn tick(&mut self) -> Verdict {
+        let counted = self.bench.get(self.counted);
+        for (index, count) in self.counts.iter_mut().enumerate() {
+            *count += counted >> index & 1;
+        }
         self.bench.tick()?;
         let cycle = self.bench.cycle();
         if self.awaits_invalidation && self.bench.get(self.reply) == 0 {
@@ -192,8 +200,7 @@ impl Harness {
     pub fn counter(&mut self, name: &str) -> Result<u64, Box<dyn Error>> {
         let index =
             COUNTERS.iter().position(|&counter| counter == name).ok_or("no such counter")?;
-        self.bench.set("counter_select", index as u64);
         self.run(40)?;
-        Ok(self.bench.get("counter"))
+        Ok(self.counts[index])
     }
 }

@@ -29,19 +29,21 @@ fn cache_judges_a_lookup_a_cycle_in_three_cycles(
     const CHECK: u64 = 0;
     const FILL: u64 = 2;
     let mut cache = rig.bench("entry_cache")?;
-    let lookups = cache.sender("lookup", ["purpose", "page", "client", "claim_tag"]);
+    let lookups = cache.sender("lookup", ["purpose", "page", "client"]);
     cache.set("entry_tag", 1);
     cache.set("entry_frame", 0x1234);
     cache.reset()?;
-    lookups.send([FILL, page, 0, 0]);
+    lookups.send([FILL, page, 0]);
     cache.until("the fill", 5000, |_| lookups.pending() == 0)?;
     cache.tick()?;
-    lookups.send_all(claims.iter().map(|&(client, good)| [CHECK, page, 1 << client, good.into()]));
-    cache.run(3)?;
+    lookups.send_all(claims.iter().map(|&(client, _)| [CHECK, page, 1 << client]));
+    cache.run(2)?;
     for (client, good) in claims {
+        assert_eq!(cache.get("claimant"), 1 << client);
+        cache.set("claim_tag", good.into());
+        cache.tick()?;
         let seen = ["answered", "verdict_allowed", "verdict_frame"].map(|port| cache.get(port));
         assert_eq!(seen, [1 << client, good.into(), 0x1234]);
-        cache.tick()?;
     }
     Ok(())
 }
