@@ -7,7 +7,6 @@
 //! ```
 
 mod control;
-mod cutter;
 mod directory;
 mod intake;
 mod ledger;
@@ -20,7 +19,7 @@ use scivia_hdl::prelude::*;
 
 use self::ledger::{Account, Action, Event, FetchJob, Ledger, Number, Reply, RetireJob, SendJob};
 use self::records::*;
-use self::{control::Control, cutter::Cutter, intake::Intake};
+use self::{control::Control, directory::Directory, intake::Intake};
 use self::{retire::Retirer, send::Sender, target::Target};
 use crate::Params;
 use crate::bus::{RegisterAccess, RegisterReply};
@@ -60,6 +59,7 @@ pub(crate) struct Via {
     pub target_occupied: Signal<Out, Bits<8>>,
     control: Control,
     ledger: Ledger,
+    directory: Directory,
     intake: Intake,
     sender: Sender,
     target: Target,
@@ -72,10 +72,10 @@ impl Via {
         Self {
             control: Control::new(params),
             ledger: Ledger::new(params),
+            directory: Directory::new(params),
             intake: Intake::new(params),
             sender: Sender::new(params),
             target: Target::new(params),
-            retirer: Retirer::new(params),
             ..Self::default()
         }
     }
@@ -87,7 +87,7 @@ impl Via {
 impl Logic for Via {
     fn update(&mut self) {
         dff_setup!(self, clock, pulses);
-        clock!(self, clock, control, ledger, intake, sender, target, retirer);
+        clock!(self, clock, control, ledger, directory, intake, sender, target, retirer);
         connect!(self.target.settlements => self.ledger.events[0]);
         connect!(self.retirer.report => self.ledger.events[1]);
         connect!(self.intake.loads => self.ledger.events[2]);
@@ -106,7 +106,14 @@ impl Logic for Via {
         self.register_reply.next = self.control.register_reply.val();
         self.control.reply.next = reply;
 
-        self.intake.context_write.next = context_write;
+        self.directory.context_write.next = context_write;
+        self.directory.pointer_write.next = self.intake.pointer_write.val();
+        self.directory.slot_write.next = slot_write;
+        self.directory.fetches.next = self.intake.looks_up.val();
+        self.directory.fetched.next = self.intake.slot.val();
+        self.directory.retired.next = self.retirer.slot.val();
+
+        self.intake.listing.next = self.directory.listing.val();
         self.intake.reply.next = reply;
         self.intake.wanted.next = self.target.wanted.val();
         connect!(self.stores => self.intake.stores);
@@ -133,9 +140,8 @@ impl Logic for Via {
         connect!(self.target.words => self.incoming_words);
         self.target.written.next = self.incoming_written.val();
 
-        self.retirer.context_write.next = context_write;
-        self.retirer.pointer_write.next = self.intake.pointer_write.val();
-        self.retirer.slot_write.next = slot_write;
+        self.retirer.is_passed_over.next = self.intake.looks_up.val();
+        self.retirer.listing.next = self.directory.listing.val();
         self.retirer.reply.next = reply;
         connect!(self.ledger.retire_jobs => self.retirer.jobs);
         connect!(self.target.arrivals => self.retirer.arrivals);

@@ -2,49 +2,60 @@
 
 use scivia_hdl::prelude::*;
 
-use super::records::{Copied, Parsed};
-use crate::via::{
-    Action, Event, Fault, Order, Pointer, PointerWrite, Segment, Slot, SlotWrite, Span,
-};
+use super::records::{Copied, Parsed, Posting};
+use crate::via::{Action, Bookmark, Event, Fault, Order, Pointer, PointerWrite, Reply, Segment};
+use crate::via::{Slot, SlotWrite, Span};
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Loader {
     pub clock: Signal<In, Domain>,
-    /// While this is high, only `rung` may write.
-    pub ringing: Signal<In, bool>,
-    pub rung: Signal<In, Copied>,
+    /// In the next cycle only the tray may write, for a doorbell's `reply` or for `replayed`.
+    pub copy_nears: Signal<In, bool>,
+    pub posting: Signal<In, Posting>,
+    pub reply: Signal<In, Reply>,
     pub replayed: Sink<Copied>,
     pub parsed: Sink<Parsed>,
     pub pointer_write: Signal<Out, PointerWrite>,
     pub slot_write: Signal<Out, SlotWrite>,
     pub report: Source<Event>,
+    copies: Reg<bool>,
     reports: Stage<Event>,
 }
 
-/// Writes the slots' tables for the doorbell, the cache or the parser, in that order of priority,
-/// and then tells the ledger. The doorbell's event has done that already.
+/// Writes the slots' tables from the tray or else the parser, and then tells the ledger. A
+/// doorbell's event has done that already.
 #[hdl]
 impl Logic for Loader {
     fn update(&mut self) {
+        dff_setup!(self, clock, copies);
         clock!(self, clock, reports);
-        let ringing = self.ringing.val();
-        let is_free = !ringing & !self.reports.pop.valid.val();
+        let copies = self.copies.q.val();
+        let reply = self.reply.val();
+        let is_free = !self.reports.pop.valid.val();
         let replays = self.replayed.valid.val();
         let parsed = self.parsed.data.val();
-        let copied = if ringing { self.rung.val() } else { self.replayed.data.val() };
-        let posting = copied.posting;
+        let posting = self.posting.val();
         let summary = posting.summary;
+        self.copies.d.next = self.copy_nears.val();
         self.replayed.ready.next = is_free;
-        self.parsed.ready.next = is_free & !replays;
+        self.parsed.ready.next = is_free & !copies;
 
-        let writes = ringing | (is_free & (replays | self.parsed.valid.val()));
+        let index = reply.number.resize::<3>();
+        let rung = Copied {
+            points: reply.valid & reply.leads,
+            slot: Slot { index, queue: reply.queue },
+            pointed: index,
+        };
+        let copied = if replays { self.replayed.data.val() } else { rung };
+        let parses = is_free & !copies & self.parsed.valid.val();
+        // A replay may be written again while it waits for its report.
         let copied_pointer = PointerWrite {
             enable: copied.points,
             slot: Slot { index: copied.pointed, ..copied.slot },
             pointer: Pointer { block: posting.bell.block, handle: posting.bell.handle },
         };
         let copied_write = SlotWrite {
-            enable: copied.loads,
+            enable: replays | (reply.valid & reply.loads),
             first: true,
             slot: copied.slot,
             segment: Segment {
@@ -60,14 +71,17 @@ impl Logic for Loader {
                 fence: summary.fence,
                 inline: summary.inline,
             },
+            // A copy has no further segments.
+            bookmark: Bookmark { operation: summary.operation, ..parsed.write.bookmark },
         };
-        let pointer = if ringing | replays { copied_pointer } else { parsed.pointer };
-        let write = if ringing | replays { copied_write } else { parsed.write };
-        self.pointer_write.next = PointerWrite { enable: writes & pointer.enable, ..pointer };
-        self.slot_write.next = SlotWrite { enable: writes & write.enable, ..write };
+        let parsed_pointer =
+            PointerWrite { enable: parses & parsed.pointer.enable, ..parsed.pointer };
+        let write =
+            if copies { copied_write } else { SlotWrite { enable: parses, ..parsed.write } };
+        self.pointer_write.next = if copies { copied_pointer } else { parsed_pointer };
+        self.slot_write.next = write;
 
-        self.reports.push.valid.next =
-            is_free & (replays | (self.parsed.valid.val() & parsed.ends));
+        self.reports.push.valid.next = (is_free & replays) | (parses & parsed.ends);
         self.reports.push.data.next = Event {
             queue: write.slot.queue,
             action: if write.first { Action::Load } else { Action::Refill },

@@ -3,11 +3,11 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::descriptor;
 
-use super::fetcher::{Bookmark, BookmarkWrite, Fetch};
+use super::fetcher::Fetch;
 use super::records::Parsed;
 use crate::tlb::DmaWord;
+use crate::via::{Bookmark, Slot, SlotWrite};
 use crate::via::{FIRST_ORDINAL, Fault, Order, Ordinal, Place, Pointer, PointerWrite, Segment};
-use crate::via::{Slot, SlotWrite};
 
 /// Words of a descriptor. An RDMA's first data segment is its second segment.
 const NEXT_WORD: u64 = descriptor::NEXT / 8;
@@ -41,7 +41,6 @@ pub(super) struct Parser {
     pub fetches: Sink<Fetch>,
     pub words: Sink<DmaWord>,
     pub parsed: Source<Parsed>,
-    pub bookmark_write: Signal<Out, BookmarkWrite>,
     step: Reg<Step>,
     fetch: DataReg<Fetch>,
     position: DataReg<Bits<3>>,
@@ -53,6 +52,8 @@ pub(super) struct Parser {
     segment: DataReg<Segment>,
     ordinal: DataReg<Ordinal>,
     last_ordinal: DataReg<Ordinal>,
+    /// The descriptor has no data segment.
+    is_empty: DataReg<bool>,
     malformed: DataReg<bool>,
     too_long: DataReg<bool>,
 }
@@ -63,7 +64,8 @@ pub(super) struct Parser {
 impl Logic for Parser {
     fn update(&mut self) {
         dff_setup!(self, clock, step, fetch, position, ends, following, control, immediate_data);
-        dff_setup!(self, clock, remote, segment, ordinal, last_ordinal, malformed, too_long);
+        dff_setup!(self, clock, remote, segment, ordinal, last_ordinal, is_empty);
+        dff_setup!(self, clock, malformed, too_long);
         let step = self.step.q.val();
         let fetch = self.fetch.q.val();
         let receive = fetch.slot.queue.receive;
@@ -78,6 +80,7 @@ impl Logic for Parser {
         let too_many = control.segments > descriptor::MAX_SEGMENTS;
         self.malformed.d.next =
             !fetch.refill & ((is_rdma & !may_rdma) | too_many | control.reserved.any());
+        self.is_empty.d.next = ordinal > self.last_ordinal.q.val();
         if !fetch.refill {
             self.ordinal.d.next = is_rdma.resize::<8>() + FIRST_ORDINAL;
             self.last_ordinal.d.next = control.segments.resize::<8>() + FIRST_ORDINAL - 1;
@@ -90,6 +93,7 @@ impl Logic for Parser {
                 self.position.d.next = if offered.refill { FIRST_ADDRESS.into() } else { 0.into() };
                 self.ordinal.d.next = offered.bookmark.following;
                 self.last_ordinal.d.next = offered.bookmark.last;
+                self.control.d.next.operation = offered.bookmark.operation;
                 self.too_long.d.next = false;
                 if self.fetches.valid.val() {
                     self.step.d.next = Step::Reading;
@@ -141,7 +145,7 @@ impl Logic for Parser {
             }
             Step::Checking => {
                 self.segment.d.next.last = ordinal >= self.last_ordinal.q.val();
-                if ordinal > self.last_ordinal.q.val() {
+                if self.is_empty.q.val() {
                     self.segment.d.next.span.length = 0.into();
                 }
                 self.position.d.next = FIRST_ADDRESS.into();
@@ -179,13 +183,13 @@ impl Logic for Parser {
                 slot: fetch.slot,
                 segment,
                 order,
+                bookmark: Bookmark {
+                    following: ordinal + 1,
+                    last: self.last_ordinal.q.val(),
+                    operation: control.operation,
+                },
             },
             ends: self.ends.q.val(),
-        };
-        self.bookmark_write.next = BookmarkWrite {
-            enable: step == Step::Storing,
-            slot: fetch.slot,
-            bookmark: Bookmark { following: ordinal + 1, last: self.last_ordinal.q.val() },
         };
     }
 }

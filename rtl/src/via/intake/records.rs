@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::descriptor;
 
-use crate::via::{Number, Place, PointerWrite, Queue, Slot, SlotWrite};
+use crate::via::{Place, PointerWrite, Slot, SlotWrite};
 
 record! {
     pub(super) struct Bell: Bits<64> = descriptor::doorbell {
@@ -24,17 +24,8 @@ record! {
     /// The words of a doorbell's write, in order.
     pub(super) struct Posting { far: Place, near: Place, summary: Summary, bell: Bell }
 
-    /// A doorbell whose descriptor has to wait.
-    pub(super) struct Postponed { queue: Queue, number: Number, posting: Posting }
-
-    /// With `loads`, puts a copy in `slot`; with `points`, its bell in the slot `pointed`.
-    pub(super) struct Copied {
-        loads: bool,
-        points: bool,
-        slot: Slot,
-        pointed: Bits<3>,
-        posting: Posting,
-    }
+    /// Puts the tray's copy in `slot`; with `points`, its bell in the slot `pointed`.
+    pub(super) struct Copied { points: bool, slot: Slot, pointed: Bits<3> }
 
     /// A segment from the host. With `ends`, its fetch has no more.
     pub(super) struct Parsed { pointer: PointerWrite, write: SlotWrite, ends: bool }

@@ -77,9 +77,6 @@ impl Logic for Bookkeeper {
         let finishes = ends & !fails & !old.failed;
 
         self.updated.next = old;
-        if loads {
-            self.updated.next.begun = old.begun + 1;
-        }
         if waits {
             self.updated.next.waiting = old.waiting + 1;
         }

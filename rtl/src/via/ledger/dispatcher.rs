@@ -44,10 +44,15 @@ impl Logic for Dispatcher {
             refill,
             follow: !refill & (old.waiting >> 1).any(),
         };
+        let begins = may_fetch & !refill & may_begin;
         if may_fetch & refill {
             self.updated.next.refilling = true;
-        } else if may_fetch & may_begin {
+        }
+        // A doorbell that loads its slot has nothing waiting, so one adder serves both.
+        if begins | entered.loads {
             self.updated.next.begun = old.begun + 1;
+        }
+        if begins {
             self.updated.next.waiting = old.waiting - 1;
         }
 

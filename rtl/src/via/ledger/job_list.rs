@@ -1,43 +1,109 @@
-//! A list of jobs that is quick while it is short.
+//! The jobs that wait for one engine.
 
 use scivia_hdl::prelude::*;
 
-#[derive(LogicBlock, Default)]
+#[derive(LogicBlock)]
 pub(super) struct JobList<T: Pack> {
     pub clock: Signal<In, Domain>,
-    /// Adds `job`, which must have room.
+    /// Adds `job`, which must have room, to the main list, or with `aside` to the side list.
     pub adds: Signal<In, bool>,
+    pub aside: Signal<In, bool>,
     pub job: Signal<In, T>,
     pub jobs: Source<T>,
-    /// The backlog's RAM held a job a cycle ago, which may not have reached its output yet.
-    was_backed_up: Reg<bool>,
-    backlog: BlockFifo<T>,
-    front: Stage<T>,
+    side_turn: Reg<bool>,
+    /// The RAM shows the job that is next; it is the side list's.
+    fetched: Reg<bool>,
+    fetched_aside: DataReg<bool>,
+    full: Reg<bool>,
+    front: DataReg<T>,
+    main_list: Occupancy,
+    side_list: Occupancy,
+    entries: Ram<T, 16>,
+    _has_side: bool,
+    /// The address bit that is set for the side list.
+    _side: u64,
 }
 
 impl<T: Pack> JobList<T> {
-    pub fn new(depth: usize) -> Self {
-        Self { backlog: BlockFifo::new(depth), ..Self::default() }
+    /// The side list may be the shorter, or have no room at all.
+    pub fn new(main_depth: usize, side_depth: usize) -> Self {
+        let side = main_depth.next_power_of_two();
+        Self {
+            clock: Signal::default(),
+            adds: Signal::default(),
+            aside: Signal::default(),
+            job: Signal::default(),
+            jobs: Source::default(),
+            side_turn: Reg::default(),
+            fetched: Reg::default(),
+            fetched_aside: DataReg::default(),
+            full: Reg::default(),
+            front: DataReg::default(),
+            main_list: Occupancy::new(main_depth),
+            side_list: Occupancy::new(side_depth.max(1)),
+            entries: Ram::new(if side_depth > 0 { side + side_depth } else { main_depth }),
+            _has_side: side_depth > 0,
+            _side: if side_depth > 0 { side as u64 } else { 0 },
+        }
     }
 }
 
-/// A FIFO in block RAM. A job that finds it empty is offered in the next cycle.
+impl<T: Pack> Default for JobList<T> {
+    fn default() -> Self {
+        Self::new(1, 0)
+    }
+}
+
+/// Two FIFOs in one block RAM. Gives a job from each in turn, so the length of one does not slow
+/// the other. An empty one passes, and a job that finds both empty is offered in the next cycle.
 #[hdl]
 impl<T: Pack> Logic for JobList<T> {
     fn update(&mut self) {
-        dff_setup!(self, clock, was_backed_up);
-        clock!(self, clock, backlog, front);
-        let is_backed_up = self.backlog.level.val().any();
-        let has_old = self.backlog.pop.valid.val();
-        let has_room = !self.front.pop.valid.val();
-        let bypasses = has_room & !has_old & !is_backed_up & !self.was_backed_up.q.val();
-        self.was_backed_up.d.next = is_backed_up;
-        self.backlog.push.valid.next = self.adds.val() & !bypasses;
-        self.backlog.push.data.next = self.job.val();
-        self.backlog.pop.ready.next = has_room;
-        self.front.push.valid.next = (has_old & has_room) | (self.adds.val() & bypasses);
-        self.front.push.data.next =
-            if has_old { self.backlog.pop.data.val() } else { self.job.val() };
-        connect!(self.front.pop => self.jobs);
+        dff_setup!(self, clock, side_turn, fetched, fetched_aside, full, front);
+        clock!(self, clock, main_list, side_list, entries);
+        let full = self.full.q.val();
+        let fetched = self.fetched.q.val();
+        let main_waits = self.main_list.has_data.val();
+        let side_waits = self._has_side & self.side_list.has_data.val();
+        let has_backlog = main_waits | side_waits;
+
+        let aside = self.aside.val();
+        let stores = self.adds.val() & (full | has_backlog);
+        self.main_list.pushes.next = stores & !aside;
+        self.side_list.pushes.next = stores & aside;
+        self.entries.write_enable.next = stores;
+        self.entries.write_address.next = if aside {
+            self.side_list.write_address.val() | self._side
+        } else {
+            self.main_list.write_address.val()
+        };
+        self.entries.write_data.next = self.job.val();
+
+        // The choice is made again in each cycle, until the front has room.
+        let takes = fetched & !full;
+        let fetches_aside = side_waits & (self.side_turn.q.val() | !main_waits);
+        let fetched_aside = self.fetched_aside.q.val();
+        self.entries.read_enable.next = has_backlog;
+        self.entries.read_address.next = if fetches_aside {
+            self.side_list.read_address.val() | self._side
+        } else {
+            self.main_list.read_address.val()
+        };
+        self.fetched.d.next = has_backlog & !takes;
+        self.fetched_aside.d.next = fetches_aside;
+        self.main_list.pops.next = takes & !fetched_aside;
+        self.side_list.pops.next = takes & fetched_aside;
+
+        self.jobs.valid.next = full;
+        self.jobs.data.next = self.front.q.val();
+        if full {
+            self.full.d.next = !self.jobs.ready.val();
+        } else {
+            self.full.d.next = fetched | (self.adds.val() & !has_backlog);
+            self.front.d.next = if fetched { self.entries.read_data.val() } else { self.job.val() };
+            if fetched | !has_backlog {
+                self.side_turn.d.next = !(if fetched { fetched_aside } else { aside });
+            }
+        }
     }
 }

@@ -11,7 +11,6 @@ mod dispatcher;
 mod flows;
 mod job_list;
 mod records;
-mod two_lists;
 
 use scivia_hdl::prelude::*;
 
@@ -19,12 +18,13 @@ use self::bookkeeper::Bookkeeper;
 use self::dispatcher::Dispatcher;
 use self::job_list::JobList;
 pub(crate) use self::records::*;
-use self::two_lists::TwoLists;
 use crate::Params;
-use crate::via::{Queue, SLOTS, SlotIndex};
+use crate::via::{Queue, SLOTS, SlotIndex, vi_bits};
 
 /// Blocks that report events.
 pub(super) const REPORTERS: usize = 9;
+/// They compete in heats of this many, which keeps the choice shallow.
+const HEAT: usize = 3;
 
 record! {
     /// Jobs on their way to the lists.
@@ -51,11 +51,14 @@ pub(super) struct Ledger {
     pub send_jobs: Source<SendJob>,
     pub retire_jobs: Source<RetireJob>,
     offered: Signal<Local, Bits<REPORTERS>>,
+    winners: [Signal<Local, Event>; REPORTERS / HEAT],
     picked: DataReg<Event>,
     asking: Reg<bool>,
     cleared: Reg<bool>,
     entry: DataReg<Event>,
     reading: Reg<bool>,
+    /// The account that is being read is also being written.
+    is_stale: DataReg<bool>,
     account: DataReg<Account>,
     entering: Reg<bool>,
     entered: Reg<Reply>,
@@ -63,9 +66,10 @@ pub(super) struct Ledger {
     accounts: Ram<Account, 13>,
     bookkeeper: Bookkeeper,
     dispatcher: Dispatcher,
-    fetch_list: TwoLists<FetchJob>,
-    send_list: TwoLists<SendJob>,
+    fetch_list: JobList<FetchJob>,
+    send_list: JobList<SendJob>,
     retire_list: JobList<RetireJob>,
+    _vi_bits: u64,
     _last_queue: u64,
 }
 
@@ -74,10 +78,11 @@ impl Ledger {
         let queues = 2 * params.contexts;
         Self {
             accounts: Ram::new(queues),
-            fetch_list: TwoLists::new(params, queues, params.contexts),
-            send_list: TwoLists::new(params, queues, queues),
+            fetch_list: JobList::new(queues, params.contexts),
+            send_list: JobList::new(queues, queues),
             // A send queue's Statuses and its alarm, and one job of a receive queue.
-            retire_list: JobList::new((SLOTS + 1) * params.contexts),
+            retire_list: JobList::new((SLOTS + 1) * params.contexts, 0),
+            _vi_bits: vi_bits(params),
             _last_queue: queues as u64 - 1,
             ..Self::default()
         }
@@ -90,7 +95,7 @@ impl Ledger {
 #[hdl]
 impl Logic for Ledger {
     fn update(&mut self) {
-        dff_setup!(self, clock, cleared, picked, asking, entry, reading);
+        dff_setup!(self, clock, cleared, picked, asking, entry, reading, is_stale);
         dff_setup!(self, clock, account, entering, entered, due);
         clock!(self, clock, accounts, bookkeeper, fetch_list, send_list, retire_list);
         let entered = self.entered.q.val();
@@ -102,26 +107,37 @@ impl Logic for Ledger {
         for i in 0..REPORTERS {
             self.offered.next = self.offered.val().replace_bit(i, self.events[i].valid.val());
         }
-        self.picked.d.next = self.events[REPORTERS - 1].data.val();
-        for i in (0..REPORTERS).rev() {
+        for i in 0..REPORTERS {
             let outranked = (self.offered.val() << (REPORTERS - i) as u64).any();
             self.events[i].ready.next = picks & !outranked;
-            if self.events[i].valid.val() {
-                self.picked.d.next = self.events[i].data.val();
+        }
+        for heat in (0..REPORTERS / HEAT).rev() {
+            self.winners[heat].next = self.events[HEAT * heat + HEAT - 1].data.val();
+            for i in (0..HEAT - 1).rev() {
+                if self.events[HEAT * heat + i].valid.val() {
+                    self.winners[heat].next = self.events[HEAT * heat + i].data.val();
+                }
+            }
+            let is_entered = self.offered.val().get_bits::<HEAT>(HEAT * heat).any();
+            if is_entered | (heat == REPORTERS / HEAT - 1) {
+                self.picked.d.next = self.winners[heat].val();
             }
         }
         self.asking.d.next = picks & self.offered.val().any();
         let asking = self.asking.q.val();
+        let picked = self.picked.q.val();
+        let asked = Queue { vi: picked.queue.vi & self._vi_bits, ..picked.queue };
         if asking {
-            self.entry.d.next = self.picked.q.val();
+            self.entry.d.next = Event { queue: asked, ..picked };
         }
         self.accounts.read_enable.next = asking;
-        self.accounts.read_address.next = self.picked.q.val().queue.resize::<13>();
+        self.accounts.read_address.next = asked.resize::<13>();
+        self.is_stale.d.next = self.entering.q.val() & (asked == self.entry.q.val().queue);
         self.reading.d.next = asking;
 
         self.dispatcher.entered.next = entered;
         let updated = self.dispatcher.updated.val();
-        let is_stale = entered.valid & (entered.queue == self.entry.q.val().queue);
+        let is_stale = self.is_stale.q.val();
         self.entering.d.next = self.reading.q.val();
         self.account.d.next = if is_stale { updated } else { self.accounts.read_data.val() };
         self.upcoming.next = self.account.q.val().served;
@@ -139,8 +155,10 @@ impl Logic for Ledger {
         if !cleared {
             let following = queue + 1;
             self.entered.d.next = Reply::default();
-            self.entered.d.next.queue =
-                Queue { receive: following.get_bit(0), vi: following.get_bits::<12>(1) };
+            self.entered.d.next.queue = Queue {
+                receive: following.get_bit(0),
+                vi: following.get_bits::<12>(1) & self._vi_bits,
+            };
             self.cleared.d.next = queue == self._last_queue;
         }
 
@@ -161,9 +179,12 @@ impl Logic for Ledger {
         self.send_list.aside.next = due.is_refused;
         self.send_list.job.next = due.send;
         self.retire_list.adds.next = due.retires;
+        self.retire_list.aside.next = false;
         self.retire_list.job.next = due.retire;
         connect!(self.fetch_list.jobs => self.fetch_jobs);
         connect!(self.send_list.jobs => self.send_jobs);
+        let retire = self.retire_list.jobs.data.val();
         connect!(self.retire_list.jobs => self.retire_jobs);
+        self.retire_jobs.data.next.slot.queue.vi = retire.slot.queue.vi & self._vi_bits;
     }
 }

@@ -158,7 +158,7 @@ record! {
         waits: bool,
         /// It is the next to begin, so its pointer belongs in its slot.
         leads: bool,
-        /// Its copy does too.
+        /// Its copy does too. The account has yet to count it as `begun`.
         loads: bool,
         /// This is the first `Break`.
         tells: bool,
@@ -193,6 +193,7 @@ record! {
         early: bool,
     }
 
-    /// Write a Status, or with `alarm` break the VI's other queue.
-    pub struct RetireJob { slot: Slot, alarm: bool, flushed: bool, cause: Fault }
+    /// Write a Status, or with `alarm` break the VI's other queue. The VI comes last, so that
+    /// its spare bits do not take a block RAM of their own.
+    pub struct RetireJob { alarm: bool, flushed: bool, cause: Fault, slot: Slot }
 }

@@ -5,11 +5,9 @@ use scivia_spec::descriptor;
 
 use super::herald::News;
 use super::status::{Status, StatusMaker};
-use crate::Params;
 use crate::tlb::Access;
-use crate::via::directory::Directory;
-use crate::via::{Arrival, ContextWrite, Fault, PointerWrite, Queue, RetireJob};
-use crate::via::{SIDE_SLOT_BITS, SLOTS, Slot, SlotWrite};
+use crate::via::directory::Listing;
+use crate::via::{Arrival, Fault, Queue, RetireJob, Slot};
 
 /// Where a write starts in its descriptor. Each ends where Status does.
 const END: u64 = descriptor::CONTROL_BYTES;
@@ -22,9 +20,10 @@ states! { enum Step { Choosing, Checking, Immediate, Writing } }
 #[derive(LogicBlock, Default)]
 pub(super) struct Completer {
     pub clock: Signal<In, Domain>,
-    pub context_write: Signal<In, ContextWrite>,
-    pub pointer_write: Signal<In, PointerWrite>,
-    pub slot_write: Signal<In, SlotWrite>,
+    /// For the directory, which does not look `slot` up in a cycle in which it `is_passed_over`.
+    pub slot: Signal<Out, Slot>,
+    pub is_passed_over: Signal<In, bool>,
+    pub listing: Signal<In, Listing>,
     pub jobs: Sink<RetireJob>,
     pub arrivals: Sink<Arrival>,
     pub announced: Signal<In, bool>,
@@ -36,27 +35,15 @@ pub(super) struct Completer {
     step: Reg<Step>,
     /// It looks at the ledger's jobs, and not at arrivals.
     listed: Reg<bool>,
-    /// A bit for each cycle in which the directory has had the same slot.
-    age: Reg<Bits<2>>,
+    /// The directory shows the present slot's listing; `found` holds it.
+    is_shown: Reg<bool>,
+    is_found: Reg<bool>,
+    found: DataReg<Listing>,
     queue: DataReg<Queue>,
-    operation: DataReg<Bits<2>>,
     status: DataReg<Status>,
     length: DataReg<Bits<32>>,
     immediate_data: DataReg<Bits<32>>,
-    directory: Directory,
-    operations: Ram<Bits<2>, SIDE_SLOT_BITS>,
     maker: StatusMaker,
-}
-
-impl Completer {
-    pub fn new(params: &Params) -> Self {
-        Self {
-            directory: Directory::new(params),
-            operations: Ram::new(SLOTS * params.contexts)
-                .sparing_blocks(params.is_short_of_block_ram()),
-            ..Self::default()
-        }
-    }
 }
 
 /// Writes Status, and before it a receive's ImmediateData and Length, which is 0 after an error.
@@ -67,19 +54,8 @@ impl Completer {
 #[hdl]
 impl Logic for Completer {
     fn update(&mut self) {
-        dff_setup!(
-            self,
-            clock,
-            step,
-            listed,
-            age,
-            queue,
-            operation,
-            status,
-            length,
-            immediate_data
-        );
-        clock!(self, clock, directory, operations);
+        dff_setup!(self, clock, step, listed, is_shown, is_found, found, queue, status, length);
+        dff_setup!(self, clock, immediate_data);
         let step = self.step.q.val();
         let listed = self.listed.q.val();
         let job = self.jobs.data.val();
@@ -88,24 +64,15 @@ impl Logic for Completer {
         let has_arrival = self.arrivals.valid.val();
         let arrived = Slot { index: arrival.index, queue: Queue { receive: true, vi: arrival.vi } };
         let slot = if listed { job.slot } else { arrived };
-        self.directory.context_write.next = self.context_write.val();
-        self.directory.pointer_write.next = self.pointer_write.val();
-        self.directory.slot.next = slot;
-
-        let loaded = self.slot_write.val();
-        self.operations.write_enable.next =
-            loaded.enable & loaded.first & !loaded.slot.queue.receive;
-        self.operations.write_address.next =
-            concat::<SIDE_SLOT_BITS>((loaded.slot.queue.vi, loaded.slot.index));
-        self.operations.write_data.next = loaded.order.operation;
-        self.operations.read_enable.next = true;
-        self.operations.read_address.next =
-            concat::<SIDE_SLOT_BITS>((job.slot.queue.vi, job.slot.index));
-        self.operation.d.next = self.operations.read_data.val();
+        let found = self.found.q.val();
+        self.slot.next = slot;
+        if self.is_shown.q.val() {
+            self.found.d.next = self.listing.val();
+        }
 
         let immediate = !listed & arrival.immediate;
         self.maker.receive.next = slot.queue.receive;
-        self.maker.operation.next = self.operation.q.val();
+        self.maker.operation.next = found.bookmark.operation;
         self.maker.rdma.next = !listed & arrival.rdma;
         self.maker.immediate.next = immediate;
         self.maker.flushed.next = listed & job.flushed;
@@ -113,18 +80,19 @@ impl Logic for Completer {
 
         let choosing = step == Step::Choosing;
         let is_offered = if listed { has_job } else { has_arrival };
-        let is_ripe = choosing & is_offered & self.age.q.val().get_bit(1) & self.news.ready.val();
+        let is_ready = choosing & self.is_found.q.val() & self.news.ready.val();
+        let is_ripe = is_ready & is_offered;
         let alarms = is_ripe & listed & job.alarm;
         let asks = is_ripe & !alarms;
         let takes = alarms | (asks & self.writes.ready.val());
-        self.jobs.ready.next = takes & listed;
-        self.arrivals.ready.next = takes & !listed;
+        self.jobs.ready.next = is_ready & listed & (job.alarm | self.writes.ready.val());
+        self.arrivals.ready.next = is_ready & !listed & self.writes.ready.val();
         let turns = if listed { takes | !has_job } else { has_job & (takes | !has_arrival) };
         let is_steady = (listed | self.announced.val()) & !takes & !turns;
         self.listed.d.next = listed ^ turns;
-        self.age.d.next = if is_steady { (self.age.q.val() << 1) | 1 } else { 0.into() };
+        self.is_shown.d.next = is_steady & !self.is_passed_over.val();
+        self.is_found.d.next = is_steady & (self.is_found.q.val() | self.is_shown.q.val());
 
-        let start = self.directory.start.val();
         let from: Bits<9> = if immediate {
             FROM_IMMEDIATE.into()
         } else if slot.queue.receive {
@@ -141,10 +109,12 @@ impl Logic for Completer {
         };
         self.writes.valid.next = asks;
         self.writes.data.next = Access {
-            address: start.address | from.resize::<32>(),
+            address: concat::<32>((found.pointer.block, from.resize::<6>())),
+            handle: found.pointer.handle,
+            tag: found.tag,
             bytes,
             lane: from.resize::<3>(),
-            ..start
+            remote: false,
         };
 
         let status = self.status.q.val();

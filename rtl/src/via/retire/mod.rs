@@ -7,17 +7,18 @@ mod status;
 use scivia_hdl::prelude::*;
 
 use self::{completer::Completer, herald::Herald};
-use super::{Arrival, ContextWrite, Event, PointerWrite, Reply, RetireJob, SlotWrite};
-use crate::Params;
+use super::directory::Listing;
+use super::{Arrival, Event, Reply, RetireJob, Slot};
 use crate::notify::ports::{Broke, Completed};
 use crate::tlb::Access;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Retirer {
     pub clock: Signal<In, Domain>,
-    pub context_write: Signal<In, ContextWrite>,
-    pub pointer_write: Signal<In, PointerWrite>,
-    pub slot_write: Signal<In, SlotWrite>,
+    /// For the directory, which does not look `slot` up in a cycle in which it `is_passed_over`.
+    pub slot: Signal<Out, Slot>,
+    pub is_passed_over: Signal<In, bool>,
+    pub listing: Signal<In, Listing>,
     pub jobs: Sink<RetireJob>,
     pub arrivals: Sink<Arrival>,
     /// `arrivals` names the slot of the next one, and will go on doing so.
@@ -37,20 +38,14 @@ pub(super) struct Retirer {
     herald: Herald,
 }
 
-impl Retirer {
-    pub fn new(params: &Params) -> Self {
-        Self { completer: Completer::new(params), ..Self::default() }
-    }
-}
-
 /// Several Statuses can be on their way out of the node at once.
 #[hdl]
 impl Logic for Retirer {
     fn update(&mut self) {
         clock!(self, clock, completer, herald);
-        self.completer.context_write.next = self.context_write.val();
-        self.completer.pointer_write.next = self.pointer_write.val();
-        self.completer.slot_write.next = self.slot_write.val();
+        self.slot.next = self.completer.slot.val();
+        self.completer.is_passed_over.next = self.is_passed_over.val();
+        self.completer.listing.next = self.listing.val();
         connect!(self.jobs => self.completer.jobs);
         connect!(self.arrivals => self.completer.arrivals);
         self.completer.announced.next = self.announced.val();

@@ -1,9 +1,9 @@
 //! Gives each queue with something to send a turn of one packet.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::via::BLOCK_BYTES;
 
 use super::composer::{Composer, Turn};
+use super::cutter::Cutter;
 use super::prefixer::Prefixer;
 use super::records::Packet;
 use super::tables::SendTables;
@@ -11,7 +11,7 @@ use crate::Params;
 use crate::link::Beat;
 use crate::tlb::Access;
 use crate::transport::Reservation;
-use crate::via::{Action, ContextWrite, Cutter, Event, Fault, SendJob, SlotWrite, Transfer};
+use crate::via::{Action, ContextWrite, Event, Fault, SendJob, SlotWrite, Transfer};
 
 states! {
     enum Step {
@@ -49,7 +49,7 @@ pub(super) struct Gather {
     fault: DataReg<Fault>,
     issues: DataReg<bool>,
     issued: Reg<bool>,
-    advances: Reg<bool>,
+    saves: Reg<bool>,
     noise: Reg<Bits<15>>,
     tables: SendTables,
     cutter: Cutter,
@@ -59,12 +59,7 @@ pub(super) struct Gather {
 
 impl Gather {
     pub fn new(params: &Params) -> Self {
-        Self {
-            noise: Reg::new(bits(1)),
-            tables: SendTables::new(params),
-            cutter: Cutter::new(BLOCK_BYTES),
-            ..Self::default()
-        }
+        Self { noise: Reg::new(bits(1)), tables: SendTables::new(params), ..Self::default() }
     }
 }
 
@@ -74,15 +69,15 @@ impl Gather {
 #[hdl]
 impl Logic for Gather {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, turn, action, fault, issues, issued, advances, noise);
+        dff_setup!(self, clock, step, turn, action, fault, issues, issued, saves, noise);
         clock!(self, clock, tables, cutter, composer, prefixer);
         let step = self.step.q.val();
         let turn = self.turn.q.val();
         let job = turn.job;
-        let rest = self.cutter.rest.val();
+        let span = turn.span;
         let cut = self.cutter.cut.val();
         self.composer.turn.next = turn;
-        self.composer.rest.next = rest;
+        self.cutter.span.next = span;
         self.composer.cut.next = cut;
         let packet = self.composer.packet.val();
         let reads = self.composer.reads.val();
@@ -92,21 +87,14 @@ impl Logic for Gather {
         connect!(self.owed => self.tables.owed);
         self.tables.job.next = self.jobs.data.val();
         self.tables.look_up.next = step == Step::Idle;
-        self.tables.save.next =
-            (step == Step::Finishing) & self.issues.q.val() & self.composer.fetches.val();
-        self.tables.rest.next = rest;
-        self.cutter.load.next = step == Step::Reading;
-        self.cutter.span.next = self.tables.span.val();
-        self.cutter.wanted.next = BLOCK_BYTES.into();
-        self.cutter.advance.next = self.advances.q.val();
+        self.tables.save.next = self.saves.q.val();
+        self.tables.rest.next = self.cutter.rest.val();
 
         let noise = self.noise.q.val();
         self.noise.d.next = (noise << 1) | (noise >> 13).xor().resize::<15>();
         let issued = self.issued.q.val();
         let is_done = !issued & !self.prefixer.busy.val();
         let has_room = self.packets.ready.val();
-        let asks = (step == Step::Asking) & self.cutter.settled.val();
-        self.advances.d.next = asks & self.reads.ready.val();
         match step {
             Step::Idle => {
                 if self.jobs.valid.val() & has_room {
@@ -119,6 +107,7 @@ impl Logic for Gather {
                 self.turn.d.next = Turn {
                     job: offered,
                     context: self.tables.context.val(),
+                    span: self.tables.span.val(),
                     order: self.tables.order.val(),
                     last: found.segment.last,
                     fault: found.segment.fault,
@@ -167,7 +156,7 @@ impl Logic for Gather {
                 }
             }
             Step::Asking => {
-                if asks & self.reads.ready.val() {
+                if self.reads.ready.val() {
                     self.step.d.next = Step::Reporting;
                 }
             }
@@ -195,21 +184,20 @@ impl Logic for Gather {
             }
         }
 
-        self.composer.hold.next = step == Step::Reporting;
         self.reserve.valid.next = step == Step::Reserving;
         self.reserve.data.next =
             Reservation { peer: turn.context.peer.node, ..Reservation::default() };
-        self.reads.valid.next = asks;
+        self.reads.valid.next = step == Step::Asking;
         self.reads.data.next = Access {
-            address: rest.place.address,
-            handle: rest.place.handle,
+            address: span.place.address,
+            handle: span.place.handle,
             tag: turn.context.tag,
             bytes: cut.bytes,
             remote: job.queue.receive,
             ..Access::default()
         };
         self.landings.valid.next = step == Step::Landing;
-        self.landings.data.next = Transfer { vi: job.queue.vi, span: rest, first: true };
+        self.landings.data.next = Transfer { vi: job.queue.vi, span, first: true };
 
         let skips = self.action.q.val() == Action::Skip;
         self.report.valid.next = step == Step::Reporting;
@@ -224,10 +212,11 @@ impl Logic for Gather {
             ..Event::default()
         };
         self.issued.d.next = self.issues.q.val() & self.report.fires();
+        self.saves.d.next = self.issues.q.val() & self.composer.fetches.val() & self.report.fires();
         self.packets.valid.next = issued;
         self.packets.data.next = packet;
         self.prefixer.order.next = turn.order;
-        self.prefixer.span.next = rest;
+        self.prefixer.span.next = span;
         self.prefixer.reads.next = reads;
         self.prefixer.start.next = issued;
         self.prefixer.extended.next = packet.extended;

@@ -6,6 +6,7 @@
 //! ```
 
 mod composer;
+mod cutter;
 mod framer;
 mod gather;
 mod outcomes;

@@ -5,7 +5,7 @@ use scivia_spec::descriptor;
 
 use crate::Params;
 use crate::via::{ContextWrite, Fault, Order, Peer, Place, Queue, SIDE_SLOT_BITS, SLOTS, Segment};
-use crate::via::{SendJob, SlotWrite, Span, Tag, Transfer};
+use crate::via::{SendJob, SlotWrite, Span, Tag, Transfer, context_table};
 
 record! {
     pub(super) struct SendContext { tag: Tag, peer: Peer }
@@ -28,22 +28,25 @@ pub(super) struct SendTables {
     pub segment: Signal<Out, SendSegment>,
     /// What is left to send of the job's segment or answer.
     pub span: Signal<Out, Span>,
+    /// Keeps `rest`, but for its handle, which has not changed.
     pub save: Signal<In, bool>,
     pub rest: Signal<In, Span>,
     contexts: Ram<SendContext, 12>,
     orders: Ram<Order, SIDE_SLOT_BITS>,
     segments: Ram<SendSegment, SIDE_SLOT_BITS>,
-    places: Ram<Place, 13>,
+    owed_handles: Ram<Bits<32>, 12>,
+    addresses: Ram<Bits<32>, 13>,
     lengths: Ram<Bits<32>, 13>,
 }
 
 impl SendTables {
     pub fn new(params: &Params) -> Self {
         Self {
-            contexts: Ram::new(params.contexts).sparing_blocks(params.is_short_of_block_ram()),
+            contexts: context_table(params),
             orders: Ram::new(SLOTS * params.contexts),
             segments: Ram::new(SLOTS * params.contexts),
-            places: Ram::new(2 * params.contexts),
+            owed_handles: context_table(params),
+            addresses: Ram::new(2 * params.contexts),
             lengths: Ram::new(2 * params.contexts),
             ..Self::default()
         }
@@ -54,7 +57,7 @@ impl SendTables {
 #[hdl]
 impl Logic for SendTables {
     fn update(&mut self) {
-        clock!(self, clock, contexts, orders, segments, places, lengths);
+        clock!(self, clock, contexts, orders, segments, owed_handles, addresses, lengths);
         let job = self.job.val();
         let look_up = self.look_up.val();
 
@@ -93,20 +96,37 @@ impl Logic for SendTables {
         let queue = if save { job.queue } else { debtor };
         let span = if save { self.rest.val() } else { owed.span };
         self.owed.ready.next = !save;
-        self.places.write_enable.next = save | (owes & owed.first);
-        self.places.write_address.next = queue.resize::<13>();
-        self.places.write_data.next = span.place;
-        self.places.read_enable.next = look_up;
-        self.places.read_address.next = job.queue.resize::<13>();
+        self.owed_handles.write_enable.next = owes & owed.first;
+        self.owed_handles.write_address.next = owed.vi;
+        self.owed_handles.write_data.next = owed.span.place.handle;
+        self.owed_handles.read_enable.next = look_up;
+        self.owed_handles.read_address.next = job.queue.vi;
+        self.addresses.write_enable.next = save | (owes & owed.first);
+        self.addresses.write_address.next = queue.resize::<13>();
+        self.addresses.write_data.next = span.place.address;
+        self.addresses.read_enable.next = look_up;
+        self.addresses.read_address.next = job.queue.resize::<13>();
         self.lengths.write_enable.next = save | owes;
         self.lengths.write_address.next = queue.resize::<13>();
         self.lengths.write_data.next = span.length;
         self.lengths.read_enable.next = look_up;
         self.lengths.read_address.next = job.queue.resize::<13>();
-        self.span.next = if job.partway {
-            Span { place: self.places.read_data.val(), length: self.lengths.read_data.val() }
-        } else {
-            self.segments.read_data.val().segment.span
+
+        let whole = self.segments.read_data.val().segment.span;
+        self.span.next = Span {
+            place: Place {
+                address: if job.partway {
+                    self.addresses.read_data.val()
+                } else {
+                    whole.place.address
+                },
+                handle: if job.queue.receive {
+                    self.owed_handles.read_data.val()
+                } else {
+                    whole.place.handle
+                },
+            },
+            length: if job.partway { self.lengths.read_data.val() } else { whole.length },
         };
     }
 }

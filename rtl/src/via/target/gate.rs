@@ -194,14 +194,14 @@ impl Logic for Gate {
         };
         self.owed.valid.next = step == Step::Owing;
         self.owed.data.next = Transfer {
-            vi: offset.vi,
+            vi: header.queue.vi,
             span: Span { place: extension.remote, length: extension.detail },
             first: offset.first,
         };
         self.announced.next = matches!(step, Step::Scattering | Step::Completing);
         self.arrivals.valid.next = step == Step::Completing;
         self.arrivals.data.next = Arrival {
-            vi: offset.vi,
+            vi: header.queue.vi,
             index: self.judge.index.val(),
             length: verdict.total,
             immediate_data: extension.detail,

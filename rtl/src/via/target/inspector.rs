@@ -6,7 +6,7 @@ use scivia_spec::via::operation;
 
 use super::packet_buffer::Header;
 use crate::Params;
-use crate::via::{ContextWrite, Fault, Tag};
+use crate::via::{ContextWrite, Fault, Tag, context_table};
 
 record! {
     struct TargetContext { tag: Tag, node: Bits<16>, connection: Bits<12> }
@@ -49,7 +49,7 @@ pub(super) struct Inspector {
 impl Inspector {
     pub fn new(params: &Params) -> Self {
         Self {
-            contexts: Ram::new(params.contexts),
+            contexts: context_table(params),
             permits: LutRam::new(params.contexts),
             ..Self::default()
         }
@@ -73,12 +73,12 @@ impl Logic for Inspector {
             connection: write.peer.connection,
         };
         self.contexts.read_enable.next = true;
-        self.contexts.read_address.next = offset.vi;
+        self.contexts.read_address.next = header.queue.vi;
         self.context.d.next = self.contexts.read_data.val();
         self.permits.write_enable.next = write.permits;
         self.permits.write_address.next = write.vi;
         self.permits.write_data.next = Permits { write: write.rdma_write, read: write.rdma_read };
-        self.permits.read_address.next = offset.vi;
+        self.permits.read_address.next = header.queue.vi;
         self.permitted.d.next = self.permits.read_data.val();
 
         let lane: Bits<10> = if offset.bytes.any() { offset.lane.resize::<10>() } else { 0.into() };

@@ -6,6 +6,7 @@
 //!                          results              answers, once the data have left
 //! ```
 
+mod cutter;
 mod gate;
 mod inspector;
 mod judge;

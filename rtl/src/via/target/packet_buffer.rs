@@ -8,7 +8,7 @@ use super::BACKLOG;
 use crate::Params;
 use crate::link::Beat;
 use crate::transport::{Delivery, Ticket};
-use crate::via::{Offset, Place, Queue};
+use crate::via::{Offset, Place, Queue, vi_bits};
 
 /// Enough to ride out a TLB miss or the fetch of segments at full rate, and one in the gate.
 const PACKETS: usize = 9;
@@ -21,6 +21,7 @@ states! { enum Part { Header, Remote, Detail, Data } }
 record! {
     pub(super) struct Header {
         source: Bits<16>,
+        /// Without its VI.
         offset: Offset,
         /// The queue that it is for. A missing context's packet takes the usual steps on context 0,
         /// as a stranger.
@@ -50,22 +51,28 @@ pub(super) struct PacketBuffer {
     /// One for each packet, kept until its result.
     pub tickets: Source<Ticket>,
     part: Reg<Part>,
-    remote: DataReg<Place>,
     header_queue: Fifo<Header>,
-    extension_queue: Fifo<Extension>,
+    /// The two words of an extension go straight into their RAMs.
+    extension_queue: Occupancy,
+    remotes: LutRam<Place, 16>,
+    details: LutRam<Bits<32>, 16>,
     word_queue: BlockFifo<Beat>,
     ticket_queue: Fifo<Ticket>,
     _contexts: u64,
+    _vi_bits: u64,
 }
 
 impl PacketBuffer {
     pub fn new(params: &Params) -> Self {
         Self {
             header_queue: Fifo::new(PACKETS),
-            extension_queue: Fifo::new(PACKETS),
+            extension_queue: Occupancy::new(PACKETS.next_power_of_two()),
+            remotes: LutRam::new(PACKETS.next_power_of_two()),
+            details: LutRam::new(PACKETS.next_power_of_two()),
             word_queue: BlockFifo::new((UNFINISHED * PACKET_WORDS).next_power_of_two()),
             ticket_queue: Fifo::new(UNFINISHED.next_power_of_two()),
             _contexts: params.contexts as u64,
+            _vi_bits: vi_bits(params),
             ..Self::default()
         }
     }
@@ -77,8 +84,17 @@ impl PacketBuffer {
 #[hdl]
 impl Logic for PacketBuffer {
     fn update(&mut self) {
-        dff_setup!(self, clock, part, remote);
-        clock!(self, clock, header_queue, extension_queue, word_queue, ticket_queue);
+        dff_setup!(self, clock, part);
+        clock!(
+            self,
+            clock,
+            header_queue,
+            extension_queue,
+            remotes,
+            details,
+            word_queue,
+            ticket_queue
+        );
         let part = self.part.q.val();
         let delivery = self.delivery.data.val();
         let beat = self.delivery_data.data.val();
@@ -93,10 +109,10 @@ impl Logic for PacketBuffer {
         self.header_queue.push.valid.next = (part == Part::Header) & self.delivery.valid.val();
         self.header_queue.push.data.next = Header {
             source: delivery.source,
-            offset,
+            offset: Offset { vi: 0.into(), ..offset },
             queue: Queue {
                 receive: offset.operation < operation::ANSWER,
-                vi: if exists { offset.vi } else { 0.into() },
+                vi: if exists { offset.vi & self._vi_bits } else { 0.into() },
             },
             exists,
             size,
@@ -110,12 +126,13 @@ impl Logic for PacketBuffer {
 
         let has_word = self.delivery_data.valid.val();
         self.delivery_data.ready.next = part != Part::Header;
-        if part == Part::Remote {
-            self.remote.d.next = beat.data.into();
-        }
-        self.extension_queue.push.valid.next = (part == Part::Detail) & has_word;
-        self.extension_queue.push.data.next =
-            Extension { remote: self.remote.q.val(), detail: beat.data.resize::<32>() };
+        self.extension_queue.pushes.next = (part == Part::Detail) & has_word;
+        self.remotes.write_enable.next = part == Part::Remote;
+        self.remotes.write_address.next = self.extension_queue.write_address.val();
+        self.remotes.write_data.next = beat.data.into();
+        self.details.write_enable.next = part == Part::Detail;
+        self.details.write_address.next = self.extension_queue.write_address.val();
+        self.details.write_data.next = beat.data.resize::<32>();
         self.word_queue.push.valid.next = (part == Part::Data) & has_word;
         self.word_queue.push.data.next = beat;
 
@@ -132,7 +149,14 @@ impl Logic for PacketBuffer {
             };
         }
         connect!(self.header_queue.pop => self.headers);
-        connect!(self.extension_queue.pop => self.extensions);
+        self.remotes.read_address.next = self.extension_queue.read_address.val();
+        self.details.read_address.next = self.extension_queue.read_address.val();
+        self.extensions.valid.next = self.extension_queue.has_data.val();
+        self.extensions.data.next = Extension {
+            remote: self.remotes.read_data.val(),
+            detail: self.details.read_data.val(),
+        };
+        self.extension_queue.pops.next = self.extensions.fires();
         connect!(self.word_queue.pop => self.words);
         connect!(self.ticket_queue.pop => self.tickets);
     }

@@ -1,20 +1,25 @@
 //! Cuts a packet into writes.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::page_table::PAGE_BYTES;
 
+use super::cutter::Cutter;
 use super::mover::Piece;
 use super::segment_buffer::SegmentBuffer;
 use super::tables::{Cursor, ReceiveTables};
 use crate::Params;
 use crate::tlb::Access;
-use crate::via::{Cutter, FIRST_ORDINAL, Fault, Ordinal, Place, Queue, Segment, SlotIndex};
+use crate::via::{FIRST_ORDINAL, Fault, Ordinal, Place, Queue, Segment, SlotIndex};
 use crate::via::{SlotWrite, Span, Tag, Transfer};
 
-states! { enum Step { Idle, Cutting, Checking, Advancing, Reloading, Saving } }
+states! {
+    enum Step { Idle, Cutting, Checking, Advancing, Reloading, Saving }
+
+    /// Where the cutter's next span comes from.
+    enum Origin { Cursor, Slot, Packet, Buffer }
+}
 
 record! {
-    /// A packet that may be written. Steady from before `prepare` until after the verdict.
+    /// A packet that may be written. Steady from before the last two `prepare`s until after the verdict.
     pub(super) struct Job {
         queue: Queue,
         tag: Tag,
@@ -54,6 +59,7 @@ pub(super) struct Scatter {
     /// Ready stays high until a piece is given.
     pub pieces: Source<Piece>,
     step: Reg<Step>,
+    origin: DataReg<Origin>,
     last: DataReg<bool>,
     fault: DataReg<Fault>,
     following: DataReg<Ordinal>,
@@ -71,11 +77,7 @@ pub(super) struct Scatter {
 
 impl Scatter {
     pub fn new(params: &Params) -> Self {
-        Self {
-            tables: ReceiveTables::new(params),
-            cutter: Cutter::new(PAGE_BYTES),
-            ..Self::default()
-        }
+        Self { tables: ReceiveTables::new(params), ..Self::default() }
     }
 }
 
@@ -86,7 +88,7 @@ impl Scatter {
 impl Logic for Scatter {
     fn update(&mut self) {
         dff_setup!(self, clock, step, last, fault, following, earlier_total, total);
-        dff_setup!(self, clock, lane, left, extent, decided);
+        dff_setup!(self, clock, origin, lane, left, extent, decided);
         clock!(self, clock, tables, buffer, cutter);
         let step = self.step.q.val();
         let job = self.job.val();
@@ -109,20 +111,22 @@ impl Logic for Scatter {
         self.wanted.next = following;
 
         let cursor = self.tables.cursor.val();
-        let reloading = step == Step::Reloading;
-        let reloads = reloading & self.buffer.has_segment.val();
+        let reloads = (step == Step::Reloading) & self.buffer.has_segment.val();
         let endless = Span { place: job.remote, length: !bits::<32>(0) };
-        let at_hand = if reloading {
-            self.buffer.segment.val()
+        self.origin.d.next = if (step != Step::Idle) | job.resumes {
+            Origin::Buffer
+        } else if !job.opens {
+            Origin::Cursor
+        } else if job.rdma {
+            Origin::Packet
         } else {
-            Segment { span: endless, last: true, fault: Fault::None }
+            Origin::Slot
         };
-        let segment = if reloading | (job.opens & job.rdma) {
-            at_hand
-        } else if job.opens {
-            self.tables.segment.val()
-        } else {
-            Segment { span: cursor.span, last: cursor.last, fault: Fault::None }
+        let segment = match self.origin.q.val() {
+            Origin::Cursor => Segment { span: cursor.span, last: cursor.last, fault: Fault::None },
+            Origin::Slot => self.tables.segment.val(),
+            Origin::Packet => Segment { span: endless, last: true, fault: Fault::None },
+            Origin::Buffer => self.buffer.segment.val(),
         };
         self.cutter.load.next = self.prepare.val() | reloads;
         self.cutter.span.next = segment.span;

@@ -1,13 +1,17 @@
 //! Takes a span apart, piece by piece.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::page_table::PAGE_BYTES;
 use scivia_spec::via::BLOCK_BYTES;
 
-use super::Span;
+use crate::via::Span;
+
+/// The address bits that are all set in the last block of a page.
+const LAST_BLOCK: u64 = PAGE_BYTES - BLOCK_BYTES;
 
 record! {
     /// The piece at the start of what is left.
-    pub struct Cut {
+    pub(super) struct Cut {
         bytes: Bits<9>,
         /// It reaches the end of the span.
         exhausts: bool,
@@ -17,7 +21,7 @@ record! {
 }
 
 #[derive(LogicBlock, Default)]
-pub(crate) struct Cutter {
+pub(super) struct Cutter {
     pub clock: Signal<In, Domain>,
     pub load: Signal<In, bool>,
     pub span: Signal<In, Span>,
@@ -35,18 +39,9 @@ pub(crate) struct Cutter {
     room: DataReg<Bits<9>>,
     capped: DataReg<Bits<9>>,
     ends_span: DataReg<bool>,
-    /// Address bits from 8 up that lie inside a boundary.
-    _inner_bits: u64,
 }
 
-impl Cutter {
-    /// No piece crosses a multiple of `boundary`, a power of two from 256.
-    pub fn new(boundary: u64) -> Self {
-        Self { _inner_bits: boundary - BLOCK_BYTES, ..Self::default() }
-    }
-}
-
-/// Gives the longest piece that stays inside the span and crosses no boundary: after one cycle if
+/// Gives the longest piece that stays inside the span and one page: after one cycle if
 /// that is all that was wanted, and otherwise after two.
 #[hdl]
 impl Logic for Cutter {
@@ -61,7 +56,7 @@ impl Logic for Cutter {
 
         let block: Bits<9> = BLOCK_BYTES.into();
         let start = left.place.address.resize::<8>().resize::<9>();
-        let is_near = (left.place.address & self._inner_bits) == self._inner_bits;
+        let is_near = (left.place.address & LAST_BLOCK) == LAST_BLOCK;
         let is_long = (left.length >> 9).any();
         let length = left.length.resize::<9>();
         let ends_span = !is_long & (length <= wanted);
