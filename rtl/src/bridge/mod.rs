@@ -223,6 +223,8 @@ impl Logic for Bridge {
         self.notify.errand_arrived.next = self.errand_arrived.val();
 
         self.transport.node_id.next = self.node_id.val();
+        self.transport.two_lanes.next = false;
+        self.transport.one_lock_lane.next = true;
         self.transport.up.next = self.may_send.val();
         connect!(self.transport.request_out => self.request_out);
         connect!(self.transport.response_out => self.response_out);

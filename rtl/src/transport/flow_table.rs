@@ -2,12 +2,14 @@
 
 use scivia_hdl::prelude::*;
 
-use super::format::{FlowId, flow_bits};
+use super::flow_ram::{FlowRam, fits_in_luts};
+use super::format::{FlowId, LanesInUse, flow_bits};
 use crate::Params;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct FlowTable<T: Pack> {
     pub clock: Signal<In, Domain>,
+    pub lanes: Signal<In, LanesInUse>,
     /// Starts a visit to `wanted`.
     pub visits: Signal<In, bool>,
     pub wanted: Signal<In, FlowId>,
@@ -18,35 +20,34 @@ pub(super) struct FlowTable<T: Pack> {
     /// Replaces that record, in a cycle that starts no visit.
     pub stores: Signal<In, bool>,
     pub updated: Signal<In, T>,
-    records: Ram<T, 14>,
+    /// `flow` is being cleared, and no visit may start.
+    pub clears: Signal<Out, bool>,
+    records: FlowRam<T>,
     address: Reg<FlowId>,
-    loaded: DataReg<T>,
+    /// Zero until the first visit.
+    loaded: Reg<T>,
     fetching: Reg<bool>,
     clearing: Reg<bool>,
     _last: u64,
-    _keeps: bool,
+    _in_luts: bool,
 }
 
 impl<T: Pack> FlowTable<T> {
     pub(super) fn new(params: &Params) -> Self {
         let width = flow_bits(params);
         Self {
-            records: Ram::new(1 << width).sparing_blocks(params.is_short_of_block_ram()),
+            records: FlowRam::new(params),
             address: Reg::default().narrow(width),
             clearing: Reg::new(true),
             _last: (1 << width) - 1,
+            _in_luts: fits_in_luts(params),
             ..Self::default()
         }
     }
-
-    /// One whose `record` also follows each store, so that a further visit need not wait for it.
-    pub(super) fn keeping(params: &Params) -> Self {
-        Self { _keeps: true, ..Self::new(params) }
-    }
 }
 
-/// Reads, and later rewrites, one record at a time. After reset it clears a record a cycle, which
-/// ends within the node's silence.
+/// Keeps one record at a time in a register, which follows each store. After reset it clears a
+/// record a cycle, which ends within the node's silence.
 #[hdl]
 impl<T: Pack> Logic for FlowTable<T> {
     fn update(&mut self) {
@@ -54,27 +55,34 @@ impl<T: Pack> Logic for FlowTable<T> {
         clock!(self, clock, records);
         let address = self.address.q.val();
         let clearing = self.clearing.q.val();
-        self.records.read_enable.next = self.visits.val();
-        self.records.read_address.next = self.wanted.val();
-        self.fetching.d.next = self.visits.val();
         self.flow.next = address;
         self.record.next = self.loaded.q.val();
-
-        let writes = self.stores.val() | clearing;
-        let written = if clearing { T::default() } else { self.updated.val() };
-        self.records.write_enable.next = writes;
-        self.records.write_address.next = address;
-        self.records.write_data.next = written;
-        if self.fetching.q.val() | !self._keeps {
-            self.loaded.d.next = self.records.read_data.val();
-        } else if writes {
-            self.loaded.d.next = written;
+        self.clears.next = clearing;
+        self.fetching.d.next = self.visits.val();
+        if self.fetching.q.val() {
+            self.loaded.d.next = self.records.word.val();
+        } else if self.stores.val() {
+            self.loaded.d.next = self.updated.val();
         }
         if clearing {
             self.address.d.next = address + 1;
             self.clearing.d.next = address != self._last;
         } else if self.visits.val() {
             self.address.d.next = self.wanted.val();
+        }
+
+        self.records.lanes.next = self.lanes.val();
+        self.records.visits.next = self.visits.val();
+        self.records.wanted.next = self.wanted.val();
+        self.records.flow.next = address;
+        if self._in_luts {
+            // LUT RAM is read a cycle later than a block RAM, so it has time to copy the register.
+            // Then a field that stays as it is needs only a clock enable.
+            self.records.writes.next = !self.fetching.q.val();
+            self.records.written.next = self.loaded.q.val();
+        } else {
+            self.records.writes.next = self.stores.val() | clearing;
+            self.records.written.next = if clearing { T::default() } else { self.updated.val() };
         }
     }
 }

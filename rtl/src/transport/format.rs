@@ -18,6 +18,9 @@ pub(super) fn flow_bits(params: &Params) -> usize {
 states! {
     /// What a request gets back: only a status, data that may be fetched again, or a saved result.
     pub(crate) enum Kind { Write, Read, Lock }
+
+    /// The lanes that a table needs rows for: all, lanes 1 and 2, or any one.
+    pub(super) enum LanesInUse { All, Two, One }
 }
 
 record! {

@@ -3,6 +3,7 @@
 //! docs/transport.md describes the protocol, and verify/model checks it.
 
 mod command_shape;
+mod flow_ram;
 mod flow_table;
 mod format;
 mod packer;
@@ -11,6 +12,7 @@ mod requester;
 mod responder;
 mod sieve;
 mod switchboard;
+mod threshold;
 mod timekeeper;
 mod unpacker;
 
@@ -21,6 +23,7 @@ use crate::Params;
 use crate::link::{Beat, HasteClient};
 use crate::prim::Counters;
 pub(crate) use command_shape::CommandShape;
+use format::LanesInUse;
 pub use ports::*;
 use requester::Requester;
 use responder::Responder;
@@ -41,6 +44,10 @@ pub struct Transport {
     pub response_in: Sink<Beat>,
     pub haste: HasteClient,
 
+    /// A constant: only lanes 1 and 2 are in use. Packets that arrive on the others are dropped.
+    pub two_lanes: Signal<In, bool>,
+    /// A constant: all lanes but one give every lock an error.
+    pub one_lock_lane: Signal<In, bool>,
     pub requesters: [RequesterPort; LANES],
     pub responders: [ResponderPort; LANES],
 
@@ -78,6 +85,8 @@ impl Logic for Transport {
             ResponderPort::link(&mut self.responders[i], &mut self.switchboard.responders[i]);
         }
 
+        let lanes = if self.two_lanes.val() { LanesInUse::Two } else { LanesInUse::All };
+        self.requester.lanes_in_use.next = lanes;
         self.requester.node_id.next = self.node_id.val();
         self.requester.up.next = self.up.val();
         self.requester.awake.next = self.timekeeper.awake.val();
@@ -88,6 +97,9 @@ impl Logic for Transport {
         connect!(self.requester.request_out => self.request_out);
         connect!(self.response_in => self.requester.response_in);
 
+        self.responder.lanes.next = lanes;
+        self.responder.lock_lanes.next =
+            if self.one_lock_lane.val() { LanesInUse::One } else { lanes };
         self.responder.node_id.next = self.node_id.val();
         self.responder.awake.next = self.timekeeper.awake.val();
         self.responder.ticks.next = self.timekeeper.ticks.val();
@@ -97,6 +109,7 @@ impl Logic for Transport {
         connect!(self.responder.delivery_data => self.switchboard.delivery_data);
         self.switchboard.delivery_data_lane.next = self.responder.delivery_data_lane.val();
         connect!(self.switchboard.result => self.responder.result);
+        self.responder.result_lane.next = self.switchboard.result_lane.val();
         connect!(self.switchboard.result_data => self.responder.result_data);
         self.switchboard.result_data_lane.next = self.responder.result_data_lane.val();
         connect!(self.responder.response_out => self.response_out);

@@ -36,26 +36,34 @@ impl Logic for Packer {
         dff_setup!(self, clock, in_packet, wants_payload, left, at_last, carry);
         let outline = self.outline.data.val();
         let wants_payload = self.wants_payload.q.val();
-        let symbols: Bits<64> =
-            if wants_payload { self.payload.data.val().data.swap_bytes() } else { 0.into() };
+        let in_packet = self.in_packet.q.val();
+        let symbols = self.payload.data.val().data.swap_bytes();
         let is_final = self.left.q.val() == 1;
         let payload_ends = self.payload.valid.val() & (self.payload.data.val().last | is_final);
-        self.outline.ready.next = !self.in_packet.q.val() & self.words.ready.val();
+        self.outline.ready.next = !in_packet & self.words.ready.val();
         self.payload.ready.next = wants_payload & self.words.ready.val();
-        self.busy.next = self.in_packet.q.val();
+        self.busy.next = in_packet;
         self.supplied.next = !wants_payload | payload_ends;
 
-        if self.in_packet.q.val() {
-            let valid = !wants_payload | self.payload.valid.val();
-            let data = concat::<64>((self.carry.q.val(), symbols.get_bits::<16>(48)));
+        let valid = !wants_payload | self.payload.valid.val();
+        let moves = valid & self.words.ready.val();
+        // The zeros come first, so that they cost a register's reset and no LUTs.
+        if moves & in_packet & !wants_payload {
+            self.carry.d.next = 0.into();
+        } else if moves | !in_packet {
+            self.carry.d.next = if in_packet { symbols.resize::<48>() } else { outline.offset };
+        }
+
+        if in_packet {
+            let tail: Bits<16> = if wants_payload { symbols.get_bits::<16>(48) } else { 0.into() };
+            let data = concat::<64>((self.carry.q.val(), tail));
             self.words.valid.next = valid;
             self.words.data.next = Beat { data, last: self.at_last.q.val() };
-            if valid & self.words.ready.val() {
+            if moves {
                 self.in_packet.d.next = !self.at_last.q.val();
                 self.wants_payload.d.next = wants_payload & !payload_ends;
                 self.left.d.next = self.left.q.val() - 1;
                 self.at_last.d.next = is_final;
-                self.carry.d.next = symbols.resize::<48>();
             }
         } else {
             let starts = self.outline.valid.val() & self.words.ready.val();
@@ -65,7 +73,6 @@ impl Logic for Packer {
             self.wants_payload.d.next = starts & outline.payload_words.any();
             self.left.d.next = outline.payload_words;
             self.at_last.d.next = !outline.payload_words.any();
-            self.carry.d.next = outline.offset;
         }
     }
 }

@@ -8,7 +8,7 @@ use scivia_hdl::prelude::*;
 use crate::link::Beat;
 
 /// Names a delivery. The bridge hands it back unchanged.
-pub type Ticket = Bits<33>;
+pub type Ticket = Bits<31>;
 
 record! {
     /// Asks for room for one packet. Each grant must be followed by one request to the same peer

@@ -22,6 +22,9 @@ pub(super) struct Sieve {
     pub kept: Source<Beat>,
     pub kept_lane: Signal<Out, Lane>,
     words: BlockFifo<LaneWord>,
+    /// The fate of the oldest payload, if it is known, and those of the others.
+    passing: Reg<bool>,
+    discarding: Reg<bool>,
     fates: Fifo<bool>,
 }
 
@@ -34,7 +37,9 @@ impl Default for Sieve {
             keeps: Sink::default(),
             kept: Source::default(),
             kept_lane: Signal::default(),
-            words: BlockFifo::new((PAYLOADS * MAX_WORDS).next_power_of_two()),
+            words: BlockFifo::new(((PAYLOADS + 1) * MAX_WORDS).next_power_of_two()),
+            passing: Reg::default(),
+            discarding: Reg::default(),
             fates: Fifo::new(PAYLOADS),
         }
     }
@@ -45,19 +50,31 @@ impl Default for Sieve {
 #[hdl]
 impl Logic for Sieve {
     fn update(&mut self) {
+        dff_setup!(self, clock, passing, discarding);
         clock!(self, clock, words, fates);
         self.words.push.valid.next = self.payloads.valid.val();
         self.words.push.data.next =
             LaneWord { beat: self.payloads.data.val(), lane: self.lane.val() };
         self.payloads.ready.next = self.words.push.ready.val();
-        connect!(self.keeps => self.fates.push);
-        let keeps = self.fates.pop.data.val();
-        let moves = self.fates.pop.valid.val() & (self.kept.ready.val() | !keeps);
-        self.kept.valid.next = self.words.pop.valid.val() & self.fates.pop.valid.val() & keeps;
-        self.kept.data.next = self.words.pop.data.val().beat;
-        self.kept_lane.next = self.words.pop.data.val().lane;
+        let passing = self.passing.q.val();
+        let discarding = self.discarding.q.val();
+        let word = self.words.pop.data.val();
+        let moves = discarding | (passing & self.kept.ready.val());
+        self.kept.valid.next = self.words.pop.valid.val() & passing;
+        self.kept.data.next = word.beat;
+        self.kept_lane.next = word.lane;
         self.words.pop.ready.next = moves;
-        self.fates.pop.ready.next =
-            moves & self.words.pop.valid.val() & self.words.pop.data.val().beat.last;
+
+        let is_between = !passing & !discarding;
+        let has_fates = self.fates.pop.valid.val();
+        self.keeps.ready.next = self.fates.push.ready.val();
+        self.fates.push.valid.next = self.keeps.valid.val() & (has_fates | !is_between);
+        self.fates.push.data.next = self.keeps.data.val();
+        self.fates.pop.ready.next = is_between;
+        let is_known = has_fates | self.keeps.valid.val();
+        let keeps = if has_fates { self.fates.pop.data.val() } else { self.keeps.data.val() };
+        let ends = moves & self.words.pop.valid.val() & word.beat.last;
+        self.passing.d.next = if is_between { is_known & keeps } else { passing & !ends };
+        self.discarding.d.next = if is_between { is_known & !keeps } else { discarding & !ends };
     }
 }

@@ -2,7 +2,8 @@
 
 use scivia_hdl::prelude::*;
 
-use super::format::{Arrival, Control, Header, flow_bits};
+use super::format::{Arrival, Control, Header, LanesInUse, flow_bits};
+use super::threshold::Threshold;
 use crate::Params;
 use crate::link::Beat;
 
@@ -11,7 +12,10 @@ states! { enum Part { Header, Offset, Payload, Dropped } }
 #[derive(LogicBlock, Default)]
 pub(super) struct Unpacker {
     pub clock: Signal<In, Domain>,
+    pub lanes: Signal<In, LanesInUse>,
     pub words: Sink<Beat>,
+    /// If `words` offers a header: it is from a node, on a lane that is in use.
+    pub has_flow: Signal<Out, bool>,
     /// Whether to drop a packet, asked at its second word.
     pub drops: Signal<In, bool>,
     /// Its flow, number and command are there a cycle before it is valid.
@@ -23,29 +27,30 @@ pub(super) struct Unpacker {
     full: Reg<bool>,
     header: DataReg<Header>,
     flow: DataReg<Bits<14>>,
+    known: DataReg<bool>,
     offset: DataReg<Bits<48>>,
     has_payload: DataReg<bool>,
     /// The last symbol of the previous word.
     carry: DataReg<Bits<16>>,
-    _nodes: u64,
+    strangers: Threshold,
 }
 
 impl Unpacker {
     pub(super) fn new(params: &Params) -> Self {
         Self {
             flow: DataReg::default().narrow(flow_bits(params)),
-            _nodes: params.nodes as u64,
+            strangers: Threshold::new(params.nodes as u64),
             ..Self::default()
         }
     }
 }
 
 /// Holds a packet's header until it is taken, and meanwhile passes the payload on in host order.
-/// Drops a packet whose source is no node.
+/// Drops a packet that belongs to no flow.
 #[hdl]
 impl Logic for Unpacker {
     fn update(&mut self) {
-        dff_setup!(self, clock, part, full, header, flow, offset, has_payload, carry);
+        dff_setup!(self, clock, part, full, header, flow, known, offset, has_payload, carry);
         let word = self.words.data.val();
         let header = self.header.q.val();
         let part = self.part.q.val();
@@ -72,11 +77,16 @@ impl Logic for Unpacker {
         if self.arrival.ready.val() {
             self.full.d.next = false;
         }
+        let first = Header::from(word.data);
+        let lane = Control::from(first.control).lane;
+        self.strangers.value.next = first.source;
+        let has_lane = (self.lanes.val() == LanesInUse::All) | lane.xor();
+        let has_flow = has_lane & !self.strangers.reached.val();
+        self.has_flow.next = has_flow;
         if idle {
-            let first = Header::from(word.data);
             self.header.d.next = first;
-            self.flow.d.next =
-                concat::<14>((first.source.resize::<12>(), Control::from(first.control).lane));
+            self.flow.d.next = concat::<14>((first.source.resize::<12>(), lane));
+            self.known.d.next = has_flow;
         }
         if part == Part::Offset {
             self.offset.d.next = word.data.get_bits::<48>(16);
@@ -87,7 +97,7 @@ impl Logic for Unpacker {
             if part == Part::Header {
                 self.part.d.next = Part::Offset;
             } else if part == Part::Offset {
-                let wanted = !self.drops.val() & (header.source < self._nodes);
+                let wanted = !self.drops.val() & self.known.q.val();
                 self.full.d.next = wanted;
                 self.part.d.next = if wanted { Part::Payload } else { Part::Dropped };
             }

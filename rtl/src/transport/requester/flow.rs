@@ -55,7 +55,6 @@ record! {
         /// When it last made progress, or began to wait.
         since: Bits<16>,
         quiet_since: Bits<8>,
-        patience: Bits<6>,
         /// It has gone back for this gap already.
         rewound: bool,
         /// Nothing in the queue was sent before `since`.
@@ -64,6 +63,8 @@ record! {
         unreachable: bool,
         /// It is in the list of flows that take turns.
         listed: bool,
+        /// Last, so that the bits which a design does not use take no RAM.
+        patience: Bits<6>,
     }
 
     /// The slots that are neither in use nor promised.
@@ -77,6 +78,8 @@ record! {
     pub(super) struct Facts {
         /// The flow may have another slot, if it is open.
         has_share: bool,
+        /// So may a request to an id that is no host's, which counts as a flow that holds one.
+        has_spare: bool,
         has_unsent: bool,
         /// The next packet to send, if there is one.
         upcoming: Stored,
@@ -130,5 +133,11 @@ record! {
     pub(super) struct Retired { slot: Bits<6>, status: Bits<4>, has_data: bool }
 
     /// A word for the resend buffer.
-    pub(super) struct BufferWrite { slot: Bits<6>, index: Bits<6>, data: Bits<64> }
+    pub(super) struct BufferWrite { slot: Bits<6>, index: Bits<6>, word: StoredWord }
+
+    pub(super) struct StoredWord {
+        data: Bits<64>,
+        /// The next word is the packet's last.
+        penultimate: bool,
+    }
 }

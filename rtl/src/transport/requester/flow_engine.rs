@@ -6,16 +6,17 @@ use super::bookkeeper::Bookkeeper;
 use super::flow::{Cause, Commit, Job, Plan, Retired, SendFlow, SendState, Slot, Stock, Stored};
 use super::gauge::Gauge;
 use super::planner::Planner;
-use super::scheduler::{Scheduler, SendStep};
+use super::scheduler::Scheduler;
 use crate::Params;
 use crate::transport::Reservation;
 use crate::transport::flow_table::FlowTable;
-use crate::transport::format::{Arrival, Lane};
+use crate::transport::format::{Arrival, Lane, LanesInUse};
 use crate::transport::timekeeper::Stamp;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct FlowEngine {
     pub clock: Signal<In, Domain>,
+    pub lanes: Signal<In, LanesInUse>,
     pub awake: Signal<In, bool>,
     pub up: Signal<In, bool>,
     pub now: Signal<In, Stamp>,
@@ -52,7 +53,7 @@ impl FlowEngine {
     pub(super) fn new(params: &Params) -> Self {
         Self {
             scheduler: Scheduler::new(params),
-            flows: FlowTable::keeping(params),
+            flows: FlowTable::new(params),
             gauge: Gauge::new(params),
             bookkeeper: Bookkeeper::new(params),
             ..Self::default()
@@ -82,22 +83,20 @@ impl Logic for FlowEngine {
         self.scheduler.acknowledged_flow.next = heard.flow;
         self.scheduler.transmitter_ready.next = self.jobs.ready.val();
         self.scheduler.last_flow.next = self.flows.flow.val();
+        self.flows.lanes.next = self.lanes.val();
         self.flows.visits.next = self.scheduler.visits.val();
         self.flows.wanted.next = self.scheduler.wanted.val();
 
-        let choosing = step == SendStep::Choose;
-        let measures = !matches!(step, SendStep::Plan | SendStep::Apply);
         self.head_slot.next = flow.head.slot;
-        self.followers.read_address.next = if measures { flow.last_sent } else { flow.head.slot };
+        self.followers.read_address.next = if step.plan { flow.head.slot } else { flow.last_sent };
         self.second.d.next = self.followers.read_data.val();
-        self.gauge.measures.next = measures;
+        self.gauge.measures.next = !step.plan;
         self.gauge.flow.next = flow;
         self.gauge.now.next = self.now.val();
         self.lane.next = self.flows.flow.val().resize::<2>();
         self.gauge.stock.next = self.stock.val();
-        self.gauge.absent.next = visit.absent & !choosing;
         self.gauge.committed.next =
-            if choosing { self.commits.data.val().packet } else { visit.packet };
+            if step.choose { self.commits.data.val().packet } else { visit.packet };
         self.gauge.follower.next = self.followers.read_data.val();
         self.gauge.done.next = heard.number;
         self.gauge.pinned.next = self.head_pinned.val();
@@ -109,7 +108,7 @@ impl Logic for FlowEngine {
         self.planner.has_failures.next = self.has_failures.val();
         let planned = self.planner.plan.val();
         self.plan.d.next = planned;
-        self.jobs.valid.next = (step == SendStep::Plan) & (planned.sends | planned.probes);
+        self.jobs.valid.next = step.plan & (planned.sends | planned.probes);
         let opens = matches!(flow.state, SendState::Closed | SendState::Asking);
         self.jobs.data.next = Job {
             flow: self.flows.flow.val(),
@@ -119,7 +118,7 @@ impl Logic for FlowEngine {
             pins: planned.sends | opens,
         };
 
-        let applies = step == SendStep::Apply;
+        let applies = step.apply;
         self.bookkeeper.applies.next = applies;
         self.bookkeeper.visit.next = visit;
         self.bookkeeper.flow.next = flow;

@@ -6,6 +6,7 @@ use scivia_spec::transport::{SPARE_SLOTS, Timing};
 use super::flow::{Facts, SendFlow, Stock, Stored};
 use crate::Params;
 use crate::transport::format::Sequence;
+use crate::transport::threshold::Threshold;
 use crate::transport::timekeeper::Stamp;
 
 #[derive(LogicBlock, Default)]
@@ -15,7 +16,6 @@ pub(super) struct Gauge {
     pub flow: Signal<In, SendFlow>,
     pub now: Signal<In, Stamp>,
     pub stock: Signal<In, Stock>,
-    pub absent: Signal<In, bool>,
     pub committed: Signal<In, Stored>,
     /// The packet that follows the last one sent.
     pub follower: Signal<In, Stored>,
@@ -24,18 +24,22 @@ pub(super) struct Gauge {
     pub pinned: Signal<In, bool>,
     pub facts: Signal<Out, Facts>,
     measured: DataReg<Facts>,
-    _timeout_ticks: u64,
-    _rest_ticks: u64,
-    _silent_ticks: u64,
+    timeout: Threshold,
+    rest: Threshold,
+    silence: Threshold,
+    spare: Threshold,
+    _most_patience: u64,
 }
 
 impl Gauge {
     pub(super) fn new(params: &Params) -> Self {
-        let Timing { tick, rest, silence, .. } = params.transport_timing();
+        let Timing { tick, rest, silence, longest_probe_wait, .. } = params.transport_timing();
         Self {
-            _timeout_ticks: params.timeout.div_ceil(tick),
-            _rest_ticks: rest.div_ceil(tick),
-            _silent_ticks: silence / tick,
+            timeout: Threshold::new(params.timeout.div_ceil(tick) + 1),
+            rest: Threshold::new(rest.div_ceil(tick) + 1),
+            silence: Threshold::new(silence / tick),
+            spare: Threshold::new(SPARE_SLOTS + 2),
+            _most_patience: longest_probe_wait / tick - 1,
             ..Self::default()
         }
     }
@@ -51,12 +55,17 @@ impl Logic for Gauge {
     fn update(&mut self) {
         dff_setup!(self, clock, measured);
         let flow = self.flow.val();
-        let held: Bits<6> = if self.absent.val() { 1.into() } else { flow.granted.resize::<6>() };
+        let held = flow.granted.resize::<6>();
         let stock = self.stock.val();
         let has_unsent = flow.queued != flow.in_flight;
         let covered = self.done.val() - flow.oldest;
         let age = self.now.val() - flow.since;
         let quiet = self.now.val().resize::<8>() - flow.quiet_since;
+        let patience = flow.patience & self._most_patience;
+        self.timeout.value.next = age;
+        self.rest.value.next = age;
+        self.silence.value.next = age;
+        self.spare.value.next = stock.common.resize::<16>();
         if self.measures.val() {
             self.measured.d.next = Facts {
                 has_share: if held.any() {
@@ -64,6 +73,7 @@ impl Logic for Gauge {
                 } else {
                     stock.common.any() | stock.has_own
                 },
+                has_spare: self.spare.reached.val(),
                 has_unsent,
                 upcoming: if !has_unsent {
                     self.committed.val()
@@ -74,10 +84,10 @@ impl Logic for Gauge {
                 },
                 current: !covered.get_bits::<10>(4).any() & (covered.resize::<4>() <= flow.sent),
                 covered: covered.resize::<4>(),
-                probe_due: (quiet & !flow.patience.resize::<8>()).any(),
-                expired: age > self._timeout_ticks,
-                rested: age > self._rest_ticks,
-                fresh: flow.unstarted & (age < self._silent_ticks),
+                probe_due: (quiet & !patience.resize::<8>()).any(),
+                expired: self.timeout.reached.val(),
+                rested: self.rest.reached.val(),
+                fresh: flow.unstarted & !self.silence.reached.val(),
                 pinned: self.pinned.val(),
             };
         }

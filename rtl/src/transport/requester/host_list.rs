@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use crate::Params;
+use crate::transport::threshold::Threshold;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct HostList {
@@ -10,7 +11,7 @@ pub(super) struct HostList {
     pub absent: Signal<Out, bool>,
     /// One table, if there are any.
     switches: Vec<Rom<bool, 6>>,
-    _nodes: u64,
+    strangers: Threshold,
 }
 
 impl HostList {
@@ -19,7 +20,7 @@ impl HostList {
         let table = || Rom::new(ids.iter().map(|id| ([id / 64, id % 64], true)));
         Self {
             switches: Vec::from_iter((!ids.is_empty()).then(table)),
-            _nodes: params.nodes as u64,
+            strangers: Threshold::new(params.nodes as u64),
             ..Self::default()
         }
     }
@@ -30,7 +31,8 @@ impl HostList {
 impl Logic for HostList {
     fn update(&mut self) {
         let peer = self.peer.val();
-        self.absent.next = peer >= self._nodes;
+        self.strangers.value.next = peer;
+        self.absent.next = self.strangers.reached.val();
         for i in 0..self.switches.len() {
             self.switches[i].row.next = peer.get_bits::<6>(6);
             self.switches[i].column.next = peer.resize::<6>();

@@ -2,7 +2,7 @@
 
 use scivia_hdl::prelude::*;
 
-use super::flow::{BufferWrite, Commit, Slot, Stored};
+use super::flow::{BufferWrite, Commit, Slot, Stored, StoredWord};
 use super::host_list::HostList;
 use crate::Params;
 use crate::link::Beat;
@@ -22,15 +22,12 @@ pub(super) struct Intake {
     pub free_slot: Signal<In, Slot>,
     pub writes: Signal<Out, bool>,
     pub write: Signal<Out, BufferWrite>,
-    /// Of the packet whose first word is being written.
-    pub payload_words: Signal<Out, Bits<6>>,
     pub commits: Source<Commit>,
     shape: CommandShape,
     packer: Packer,
     writing: Reg<bool>,
     word: DataReg<Bits<64>>,
     index: DataReg<Bits<6>>,
-    length: DataReg<Bits<6>>,
     /// The packet being written has not been committed.
     uncommitted: Reg<bool>,
     packet: DataReg<Commit>,
@@ -49,7 +46,7 @@ impl Intake {
 #[hdl]
 impl Logic for Intake {
     fn update(&mut self) {
-        dff_setup!(self, clock, writing, word, index, length, uncommitted, packet);
+        dff_setup!(self, clock, writing, word, index, uncommitted, packet);
         clock!(self, clock, packer, committed);
         let request = self.request.data.val();
         let uncommitted = self.uncommitted.q.val();
@@ -74,7 +71,6 @@ impl Logic for Intake {
 
         self.writing.d.next = self.packer.words.valid.val();
         self.word.d.next = self.packer.words.data.val().data;
-        self.length.d.next = self.shape.payload_words.val();
         if is_idle {
             self.index.d.next = 0.into();
             self.uncommitted.d.next = self.request.valid.val();
@@ -90,9 +86,11 @@ impl Logic for Intake {
         self.write.next = BufferWrite {
             slot: self.packet.q.val().packet.slot,
             index: self.index.q.val(),
-            data: self.word.q.val(),
+            word: StoredWord {
+                data: self.word.q.val(),
+                penultimate: self.packer.words.data.val().last,
+            },
         };
-        self.payload_words.next = self.length.q.val();
 
         self.committed.push.valid.next = uncommitted & self.packer.supplied.val();
         self.committed.push.data.next = self.packet.q.val();

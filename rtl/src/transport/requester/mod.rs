@@ -13,12 +13,13 @@ mod resend_buffer;
 mod rota;
 mod scheduler;
 mod slot_pool;
+mod slot_ring;
 
 use scivia_hdl::prelude::*;
 use scivia_spec::transport::{UNPACED_SPACING, status};
 
 use super::RequesterPort;
-use super::format::RequesterLanes;
+use super::format::{LanesInUse, RequesterLanes};
 use super::sieve::Sieve;
 use super::timekeeper::Stamp;
 use super::unpacker::Unpacker;
@@ -34,6 +35,7 @@ use slot_pool::SlotPool;
 pub(super) struct Requester {
     pub clock: Signal<In, Domain>,
     pub node_id: Signal<In, Bits<16>>,
+    pub lanes_in_use: Signal<In, LanesInUse>,
     pub up: Signal<In, bool>,
     pub awake: Signal<In, bool>,
     pub now: Signal<In, Stamp>,
@@ -75,6 +77,7 @@ impl Requester {
 impl Logic for Requester {
     fn update(&mut self) {
         clock!(self, clock, pool, intake, buffer, engine, responses, answers);
+        self.engine.lanes.next = self.lanes_in_use.val();
         self.engine.awake.next = self.awake.val();
         self.engine.up.next = self.up.val();
         self.engine.ticks.next = self.ticks.val();
@@ -104,7 +107,6 @@ impl Logic for Requester {
         self.buffer.node_id.next = self.node_id.val();
         self.buffer.writes.next = self.intake.writes.val();
         self.buffer.write.next = self.intake.write.val();
-        self.buffer.payload_words.next = self.intake.payload_words.val();
         connect!(self.engine.jobs => self.buffer.jobs);
         self.buffer.slot.next = self.engine.head_slot.val();
         self.engine.head_pinned.next = self.buffer.pinned.val();
@@ -113,6 +115,7 @@ impl Logic for Requester {
         let retired = self.engine.retired.val();
         let overflows = !self.answers.keeps.ready.val() & !self.response_in.data.val().last;
         connect!(self.response_in => self.responses.words);
+        self.responses.lanes.next = self.lanes_in_use.val();
         self.responses.drops.next = !self.awake.val() | overflows;
         connect!(self.responses.arrival => self.engine.acknowledgements);
         connect!(self.responses.payload => self.answers.payloads);
@@ -133,7 +136,7 @@ impl Logic for Requester {
             outcome_data: self.answers.kept_lane.val(),
         };
 
-        let fails = self.engine.retires.val() & (retired.status >= status::TIMEOUT);
+        let fails = self.engine.retires.val() & (retired.status & status::TIMEOUT).any();
         self.events.next =
             concat::<3>((fails, self.engine.probes.val(), self.engine.resends.val()));
         self.occupied.next = concat::<3>((

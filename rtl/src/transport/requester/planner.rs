@@ -15,6 +15,8 @@ pub(super) struct Planner {
     pub heard: Signal<In, Acknowledgement>,
     pub has_failures: Signal<In, bool>,
     pub plan: Signal<Out, Plan>,
+    /// What the acknowledgement says of the head, if it covers that.
+    head_status: Signal<Local, Bits<3>>,
 }
 
 /// Decides what a visit does. It retires at most one packet, so an acknowledgement stays for as
@@ -42,8 +44,9 @@ impl Logic for Planner {
         // That stops with the rest, or a bridge that keeps asking would keep the flow from waking.
         let turns_away = flow.unreachable & !facts.rested;
         // A peer that has never answered gets one slot; one that has stopped gets no more.
-        let may_grow = visit.absent | is_open | (is_unopened & !has_grants) | turns_away;
-        let grants = (visit.cause == Cause::Reservation) & facts.has_share & may_grow;
+        let may_grow = is_open | (is_unopened & !has_grants) | turns_away;
+        let has_slot = if visit.absent { facts.has_spare } else { facts.has_share & may_grow };
+        let grants = (visit.cause == Cause::Reservation) & has_slot;
         let enqueues = is_commit & !visit.absent;
 
         let listens = is_acknowledgement & (is_open | is_waiting);
@@ -91,6 +94,13 @@ impl Logic for Planner {
         let wakes = is_turn & is_resting & facts.rested & !owes_failures;
         let nothing_missing = completes & is_waiting & !flow.in_flight.get_bits::<3>(1).any();
 
+        self.head_status.next = 0.into();
+        for i in 0..WINDOW as usize {
+            if facts.covered == i as u64 + 1 {
+                self.head_status.next = heard.statuses.get_bits::<3>(3 * i);
+            }
+        }
+
         self.plan.next = Plan {
             state: if gives_up {
                 SendState::TimedOut
@@ -117,9 +127,7 @@ impl Logic for Planner {
             status: if is_commit {
                 status::NO_SUCH_NODE.into()
             } else if is_acknowledgement {
-                concat::<39>((heard.statuses, bits::<3>(0)))
-                    .get_bits::<3>(facts.covered.index() * 3)
-                    .resize::<4>()
+                self.head_status.val().resize::<4>()
             } else if flow.state == SendState::PeerReset {
                 status::PEER_RESET.into()
             } else {

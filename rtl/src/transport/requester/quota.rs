@@ -49,8 +49,9 @@ impl Logic for Quota {
         self.drawn.d.next =
             if self.grants.val() & !takes { refilled.replace_bit(lane, true) } else { refilled };
         self.returned.d.next = self.frees.val() & !drawn.get_bit(freed_lane);
+        let change: Bits<6> = if self.returned.q.val() { 1.into() } else { Bits::<6>::mask() };
         if takes != self.returned.q.val() {
-            self.common.d.next = if takes { common - 1 } else { common + 1 };
+            self.common.d.next = common + change;
         }
     }
 }

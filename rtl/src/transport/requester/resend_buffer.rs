@@ -4,7 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::command;
 use scivia_spec::transport::SLOTS;
 
-use super::flow::{BufferWrite, Job, Slot};
+use super::flow::{BufferWrite, Job, Slot, StoredWord};
 use crate::link::Beat;
 use crate::transport::format::{Control, Header};
 
@@ -18,8 +18,6 @@ pub(super) struct ResendBuffer {
     pub node_id: Signal<In, Bits<16>>,
     pub writes: Signal<In, bool>,
     pub write: Signal<In, BufferWrite>,
-    /// Taken with a packet's first word.
-    pub payload_words: Signal<In, Bits<6>>,
     /// Stays ready until it gets one.
     pub jobs: Sink<Job>,
     pub words: Source<Beat>,
@@ -27,15 +25,15 @@ pub(super) struct ResendBuffer {
     /// A job for `slot` has not wholly left.
     pub pinned: Signal<Out, bool>,
     pub busy: Signal<Out, bool>,
-    packets: Ram<Bits<64>, 11>,
-    lengths: LutRam<Bits<6>, 6>,
+    packets: Ram<StoredWord, 11>,
+    /// `next_job` is kept until its header is made, and waits until its first word is read.
     has_next: Reg<bool>,
+    waiting: Reg<bool>,
     next_job: DataReg<Job>,
     /// The job has words left to read.
     reading: Reg<bool>,
     job: DataReg<Job>,
     index: DataReg<Bits<6>>,
-    left: DataReg<Bits<6>>,
     /// The RAM's output holds a word of the job: its last, unless it is still `reading`.
     fetched: Reg<bool>,
     fetched_first: DataReg<bool>,
@@ -49,9 +47,9 @@ pub(super) struct ResendBuffer {
 #[hdl]
 impl Logic for ResendBuffer {
     fn update(&mut self) {
-        dff_setup!(self, clock, has_next, next_job, reading, job, index, left);
+        dff_setup!(self, clock, has_next, waiting, next_job, reading, job, index);
         dff_setup!(self, clock, fetched, fetched_first, offering, front, front_job);
-        clock!(self, clock, packets, lengths);
+        clock!(self, clock, packets);
         let write = self.write.val();
         self.packets.write_enable.next = self.writes.val();
         self.packets.write_address.next = if write.index.get_bit(5) {
@@ -59,20 +57,17 @@ impl Logic for ResendBuffer {
         } else {
             concat::<11>((write.slot, write.index.resize::<5>()))
         };
-        self.packets.write_data.next = write.data;
-        self.lengths.write_enable.next = self.writes.val() & !write.index.any();
-        self.lengths.write_address.next = write.slot;
-        self.lengths.write_data.next = self.payload_words.val();
+        self.packets.write_data.next = write.word;
 
         let job = self.job.q.val();
         let has_next = self.has_next.q.val();
-        let waiting_job = self.next_job.q.val();
-        let next_job = if has_next { waiting_job } else { self.jobs.data.val() };
-        let has_job = has_next | self.jobs.valid.val();
+        let waiting = self.waiting.q.val();
+        let kept_job = self.next_job.q.val();
+        let next_job = if has_next { kept_job } else { self.jobs.data.val() };
+        let has_job = waiting | self.jobs.valid.val();
         let reading = self.reading.q.val();
         let advances = !self.offering.q.val() | self.words.ready.val();
         self.jobs.ready.next = !has_next;
-        self.lengths.read_address.next = next_job.slot;
         self.packets.read_enable.next = advances;
         let index = self.index.q.val();
         self.packets.read_address.next = if !reading {
@@ -86,16 +81,22 @@ impl Logic for ResendBuffer {
         let probe_code: Bits<7> =
             if job.pins { command::OPEN.into() } else { command::PROBE.into() };
         let header = Header {
-            target: job.flow.get_bits::<12>(2).resize::<16>(),
+            target: kept_job.flow.get_bits::<12>(2).resize::<16>(),
             command: if job.probes { probe_code } else { 0.into() },
             source: self.node_id.val(),
-            control: Control { lane: job.flow.resize::<2>(), sequence: job.number }.into(),
+            control: Control { lane: kept_job.flow.resize::<2>(), sequence: kept_job.number }
+                .into(),
             extended: false,
         };
         let filled_in: Bits<64> = if self.fetched_first.q.val() { header.into() } else { 0.into() };
-        let stored: Bits<64> = if job.probes { 0.into() } else { self.packets.read_data.val() };
-        self.has_next.d.next = has_job;
-        self.next_job.d.next = next_job;
+        let word = self.packets.read_data.val();
+        let stored: Bits<64> = if job.probes { 0.into() } else { word.data };
+        let makes_header = advances & self.fetched.q.val() & self.fetched_first.q.val();
+        self.has_next.d.next = self.jobs.valid.val() | (has_next & !makes_header);
+        self.waiting.d.next = has_job;
+        if !has_next {
+            self.next_job.d.next = self.jobs.data.val();
+        }
         if advances {
             self.offering.d.next = self.fetched.q.val();
             self.front.d.next = Beat { data: stored | filled_in, last: !reading };
@@ -103,15 +104,13 @@ impl Logic for ResendBuffer {
             self.fetched.d.next = reading | has_job;
             self.fetched_first.d.next = !reading;
             if reading {
-                self.reading.d.next = self.left.q.val().any() & !job.probes;
+                self.reading.d.next = !word.penultimate & !job.probes;
                 self.index.d.next = index + 1;
-                self.left.d.next = self.left.q.val() - 1;
             } else {
-                self.has_next.d.next = false;
+                self.waiting.d.next = false;
                 self.reading.d.next = has_job;
                 self.job.d.next = next_job;
                 self.index.d.next = 1.into();
-                self.left.d.next = self.lengths.read_data.val();
             }
         }
         self.words.valid.next = self.offering.q.val();
@@ -119,7 +118,7 @@ impl Logic for ResendBuffer {
 
         let slot = self.slot.val();
         let front_job = self.front_job.q.val();
-        self.pinned.next = (has_next & waiting_job.pins & (waiting_job.slot == slot))
+        self.pinned.next = (has_next & kept_job.pins & (kept_job.slot == slot))
             | (self.fetched.q.val() & job.pins & (job.slot == slot))
             | (self.offering.q.val() & front_job.pins & (front_job.slot == slot));
         self.busy.next = has_next | self.fetched.q.val() | self.offering.q.val();

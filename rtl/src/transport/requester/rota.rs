@@ -21,19 +21,23 @@ pub(super) struct Rota {
     /// Turns are owed.
     pub wakeful: Signal<Out, bool>,
     turns: BlockFifo<FlowId>,
-    listed: Reg<Bits<15>>,
-    owed: Reg<Bits<15>>,
+    /// These count the flows that have joined the list, and those that have left it.
+    joined: Cursor,
+    left: Cursor,
+    /// The count at which the last turn that is owed has been taken.
+    goal: Reg<Bits<16>>,
     stirred: Reg<bool>,
     awake: Reg<bool>,
 }
 
 impl Rota {
     pub(super) fn new(params: &Params) -> Self {
-        let count = || Reg::default().narrow(flow_bits(params) + 1);
+        let width = flow_bits(params);
         Self {
-            turns: BlockFifo::new(1 << flow_bits(params)),
-            listed: count(),
-            owed: count(),
+            turns: BlockFifo::new(1 << width),
+            joined: Cursor::new(2 << width),
+            left: Cursor::new(2 << width),
+            goal: Reg::default().narrow(width + 1),
             ..Self::default()
         }
     }
@@ -44,28 +48,22 @@ impl Rota {
 #[hdl]
 impl Logic for Rota {
     fn update(&mut self) {
-        dff_setup!(self, clock, listed, owed, stirred, awake);
-        clock!(self, clock, turns);
+        dff_setup!(self, clock, goal, stirred, awake);
+        clock!(self, clock, turns, joined, left);
         connect!(self.enlist => self.turns.push);
         self.turns.pop.ready.next = self.takes.val();
         self.has_turn.next = self.turns.pop.valid.val() & self.awake.q.val();
         self.next_flow.next = self.turns.pop.data.val();
         self.wakeful.next = self.awake.q.val();
 
-        let listed = self.listed.q.val();
-        let owed = self.owed.q.val();
         let stirred = self.stirred.q.val();
-        if self.takes.val() {
-            self.listed.d.next = listed - 1;
-        } else if self.enlist.valid.val() {
-            self.listed.d.next = listed + 1;
-        }
+        let owes = self.left.address.val() != self.goal.q.val();
+        self.joined.steps.next = self.enlist.valid.val();
+        self.left.steps.next = self.takes.val();
         if stirred & self.between_visits.val() {
-            self.owed.d.next = listed;
-        } else if self.takes.val() & owed.any() {
-            self.owed.d.next = owed - 1;
+            self.goal.d.next = self.joined.address.val();
         }
         self.stirred.d.next = self.stirs.val() | (stirred & !self.between_visits.val());
-        self.awake.d.next = self.stirs.val() | stirred | owed.any();
+        self.awake.d.next = self.stirs.val() | stirred | owes;
     }
 }

@@ -7,11 +7,12 @@ use super::host_list::HostList;
 use super::rota::Rota;
 use crate::Params;
 use crate::transport::Reservation;
-use crate::transport::format::FlowId;
-
-states! { pub(super) enum SendStep { Choose, Fetch, Measure, Plan, Apply } }
+use crate::transport::format::{FlowId, flow_bits};
 
 record! {
+    /// One of these is set. So much depends on them that they should need no decoding.
+    pub(super) struct SendStep { choose: bool, fetch: bool, measure: bool, plan: bool, apply: bool }
+
     pub(super) struct Visit {
         cause: Cause,
         /// The peer is no host, so the record is not its own.
@@ -49,11 +50,18 @@ pub(super) struct Scheduler {
     reserved_last: Reg<bool>,
     sent_out_of_turn: Reg<bool>,
     hosts: HostList,
+    _flow_mask: u64,
 }
 
 impl Scheduler {
     pub(super) fn new(params: &Params) -> Self {
-        Self { rota: Rota::new(params), hosts: HostList::new(params), ..Self::default() }
+        Self {
+            rota: Rota::new(params),
+            stepping: Reg::new(SendStep { choose: true, ..SendStep::default() }),
+            hosts: HostList::new(params),
+            _flow_mask: (1 << flow_bits(params)) - 1,
+            ..Self::default()
+        }
     }
 }
 
@@ -71,8 +79,8 @@ impl Logic for Scheduler {
         let step = self.stepping.q.val();
         connect!(self.enlist => self.rota.enlist);
         self.rota.stirs.next = self.stirs.val();
-        self.rota.between_visits.next = step == SendStep::Choose;
-        let choosing = (step == SendStep::Choose) & self.awake.val();
+        self.rota.between_visits.next = step.choose;
+        let choosing = step.choose & self.awake.val();
         let commit = self.commits.data.val();
         let reservation = self.reserve.data.val();
         let reserved_flow = concat::<14>((reservation.peer.resize::<12>(), reservation.lane));
@@ -109,34 +117,27 @@ impl Logic for Scheduler {
             };
         }
         let last_flow = self.last_flow.val();
+        // An absent peer may pass for the last one, since its visit makes no use of the record.
         let stays = if self.commits.valid.val() {
-            (commit.flow == last_flow) & !commit.absent
+            (commit.flow & self._flow_mask) == last_flow
         } else if self.acknowledged.val() {
             self.acknowledged_flow.val() == last_flow
         } else {
-            reserves & (reserved_flow == last_flow) & !is_absent
+            reserves & ((reserved_flow & self._flow_mask) == last_flow)
         };
         let starts = choosing & (urgent | self.reserve.valid.val() | turn_waits);
         self.visits.next = starts;
-        self.stepping.d.next = match step {
-            SendStep::Choose => {
-                if !starts {
-                    SendStep::Choose
-                } else if stays {
-                    SendStep::Plan
-                } else {
-                    SendStep::Fetch
-                }
-            }
-            SendStep::Fetch => SendStep::Measure,
-            SendStep::Measure => SendStep::Plan,
-            SendStep::Plan => SendStep::Apply,
-            SendStep::Apply => SendStep::Choose,
+        self.stepping.d.next = SendStep {
+            choose: step.apply | (step.choose & !starts),
+            fetch: starts & !stays,
+            measure: step.fetch,
+            plan: step.measure | (starts & stays),
+            apply: step.plan,
         };
 
         let cause = self.present.q.val().cause;
-        self.rota.takes.next = (step == SendStep::Fetch) & (cause == Cause::Turn);
-        if step == SendStep::Apply {
+        self.rota.takes.next = step.fetch & (cause == Cause::Turn);
+        if step.apply {
             if cause == Cause::Turn {
                 self.reserved_last.d.next = false;
                 self.sent_out_of_turn.d.next = false;

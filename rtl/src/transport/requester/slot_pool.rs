@@ -1,10 +1,11 @@
 //! Follows each slot from its grant to its outcome.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::transport::{SLOTS, status};
+use scivia_spec::transport::status;
 
 use super::flow::{Retired, Slot, Stock};
 use super::quota::Quota;
+use super::slot_ring::SlotRing;
 use crate::transport::format::Lane;
 use crate::transport::{Outcome, Request};
 
@@ -31,27 +32,19 @@ pub(super) struct SlotPool {
     pub has_outcomes: Signal<Out, bool>,
     /// Among them is one of a flow that failed.
     pub has_failures: Signal<Out, bool>,
-    /// Counts up after reset, as the free list is filled.
-    stocked: Reg<Slot>,
     quota: Quota,
-    failures: Reg<Bits<6>>,
-    free: Fifo<Slot>,
+    ring: SlotRing,
     owners: LutRam<Owner, 6>,
-    ended: Fifo<Retired>,
-    offered: Stage<Outcome>,
-    offered_slot: DataReg<Slot>,
-    offered_lane: DataReg<Lane>,
+    offering: Reg<bool>,
+    offered: DataReg<Retired>,
+    owner: DataReg<Owner>,
+    failing: Reg<bool>,
+    last_failure: DataReg<Slot>,
 }
 
 impl SlotPool {
     pub(super) fn new() -> Self {
-        let depth = SLOTS.next_power_of_two() as usize;
-        Self {
-            quota: Quota::new(),
-            free: Fifo::new(depth),
-            ended: Fifo::new(depth),
-            ..Self::default()
-        }
+        Self { quota: Quota::new(), ring: SlotRing::new(), ..Self::default() }
     }
 }
 
@@ -60,58 +53,51 @@ impl SlotPool {
 #[hdl]
 impl Logic for SlotPool {
     fn update(&mut self) {
-        dff_setup!(self, clock, stocked, failures, offered_slot, offered_lane);
-        clock!(self, clock, quota, free, owners, ended, offered);
-        self.free_slot.next = self.free.pop.data.val();
-        self.free.pop.ready.next = self.takes.val();
+        dff_setup!(self, clock, offering, offered, owner, failing, last_failure);
+        clock!(self, clock, quota, ring, owners);
+        self.free_slot.next = self.ring.free_slot.val();
+        self.ring.takes.next = self.takes.val();
         self.owners.write_enable.next = self.takes.val();
-        self.owners.write_address.next = self.free.pop.data.val();
+        self.owners.write_address.next = self.ring.free_slot.val();
         self.owners.write_data.next =
             Owner { cookie: self.request.val().cookie, lane: self.request.val().lane };
 
-        self.ended.push.valid.next = self.retires.val();
-        self.ended.push.data.next = self.retired.val();
-        let ended = self.ended.pop.data.val();
-        self.owners.read_address.next = ended.slot;
-        self.offered.push.valid.next = self.ended.pop.valid.val();
-        self.offered.push.data.next = Outcome {
-            cookie: self.owners.read_data.val().cookie,
-            status: ended.status,
-            has_data: ended.has_data,
-        };
-        self.ended.pop.ready.next = self.offered.push.ready.val();
-        if self.offered.push.ready.val() {
-            self.offered_slot.d.next = ended.slot;
-            self.offered_lane.d.next = self.owners.read_data.val().lane;
+        let retired = self.retired.val();
+        let offering = self.offering.q.val();
+        let offered = self.offered.q.val();
+        let owner = self.owner.q.val();
+        self.ring.retires.next = self.retires.val();
+        self.ring.retired.next = retired;
+        self.ring.ended.ready.next = !offering;
+        self.owners.read_address.next = self.ring.ended.data.val().slot;
+        if offering {
+            self.offering.d.next = !self.outcome.ready.val();
+        } else {
+            self.offering.d.next = self.ring.ended.valid.val();
+            self.offered.d.next = self.ring.ended.data.val();
+            self.owner.d.next = self.owners.read_data.val();
         }
-        self.outcome_lane.next = self.offered_lane.q.val();
-        connect!(self.offered.pop => self.outcome);
-        self.has_outcomes.next = self.ended.pop.valid.val() | self.offered.pop.valid.val();
+        self.outcome.valid.next = offering;
+        self.outcome.data.next =
+            Outcome { cookie: owner.cookie, status: offered.status, has_data: offered.has_data };
+        self.outcome_lane.next = owner.lane;
+        self.has_outcomes.next = self.ring.has_ended.val() | offering;
 
-        let stocking = self.stocked.q.val() != SLOTS;
-        let frees = self.offered.pop.valid.val() & self.outcome.ready.val();
-        self.free.push.valid.next = stocking | frees;
-        self.free.push.data.next =
-            if stocking { self.stocked.q.val() } else { self.offered_slot.q.val() };
-        if stocking {
-            self.stocked.d.next = self.stocked.q.val() + 1;
-        }
+        let frees = offering & self.outcome.ready.val();
         self.quota.lane.next = self.lane.val();
         self.quota.grants.next = self.grants.val();
         self.quota.frees.next = frees;
-        self.quota.freed_lane.next = self.offered_lane.q.val();
+        self.quota.freed_lane.next = owner.lane;
         self.stock.next = self.quota.stock.val();
         self.in_use.next = self.quota.in_use.val();
 
-        let fails = self.retires.val()
-            & matches!(self.retired.val().status.to_u64(), status::TIMEOUT | status::PEER_RESET);
-        let reported = self.offered.pop.data.val().status;
-        let reports = frees & matches!(reported.to_u64(), status::TIMEOUT | status::PEER_RESET);
-        if fails & !reports {
-            self.failures.d.next = self.failures.q.val() + 1;
-        } else if reports & !fails {
-            self.failures.d.next = self.failures.q.val() - 1;
+        let is_failure = matches!(retired.status.to_u64(), status::TIMEOUT | status::PEER_RESET);
+        if self.retires.val() & is_failure {
+            self.failing.d.next = true;
+            self.last_failure.d.next = retired.slot;
+        } else if frees & (offered.slot == self.last_failure.q.val()) {
+            self.failing.d.next = false;
         }
-        self.has_failures.next = self.failures.q.val().any();
+        self.has_failures.next = self.failing.q.val();
     }
 }

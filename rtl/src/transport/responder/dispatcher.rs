@@ -24,6 +24,8 @@ pub(super) struct Dispatcher {
     pub visits: Signal<Out, bool>,
     pub wanted: Signal<Out, FlowId>,
     pub reason: Signal<Out, Reason>,
+    /// The third and fourth cycles of a visit.
+    pub compares: Signal<Out, bool>,
     pub applies: Signal<Out, bool>,
     pub has_turns: Signal<Out, bool>,
     turns: BlockFifo<FlowId>,
@@ -102,6 +104,7 @@ impl Logic for Dispatcher {
             self.answered_last.d.next = true;
         }
         self.reason.next = reason;
+        self.compares.next = step == ReceiveStep::Compare;
         self.applies.next = step == ReceiveStep::Apply;
         self.has_turns.next = has_turns;
     }

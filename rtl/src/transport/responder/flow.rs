@@ -27,14 +27,15 @@ states! {
 
 scivia_spec::layout! {
     mod ticket {
+        /// On top, so that the bits which a design does not use take no RAM in the bridge.
+        PEER: 30..=19,
         /// A read that was delivered before.
-        REPEAT: 32,
+        REPEAT: 18,
         /// The size of the answer, as in the low bits of a response's command.
-        SIZE: 31..=30,
-        KIND: 29..=28,
+        SIZE: 17..=16,
+        KIND: 15..=14,
         /// One more than the request's number.
-        DONE: 27..=14,
-        FLOW: 13..=0,
+        DONE: 13..=0,
     }
 }
 
@@ -43,26 +44,31 @@ record! {
         state: ReceiveState,
         /// The number of the next request to deliver.
         expected: Bits<14>,
-        /// The number of the first request without a result.
-        done: Bits<14>,
-        /// Of the requests before `done`, the newest lowest.
-        statuses: Bits<36>,
-        /// The newest was a lock, whose result is saved.
-        locked: bool,
-        /// It was refused, took `place` in its lane's line, and has had no delivery since.
-        in_line: bool,
-        place: Bits<13>,
+        /// Deliveries without a result, not counting repeats. There are at most a window of them.
+        pending: Bits<4>,
         owed: bool,
         /// It is in the list of flows that take turns.
         listed: bool,
+        /// It was refused, took `place` in its lane's line, and has had no delivery since.
+        in_line: bool,
+        /// Last, so that the bits which a design does not use take no RAM.
+        place: Bits<13>,
+    }
+
+    /// A flow's latest results.
+    pub(super) struct History {
+        /// The newest lowest.
+        statuses: Bits<36>,
+        /// The newest was a lock, whose result is saved.
+        locked: bool,
     }
 
     /// A lane's waiting line.
     pub(super) struct Line { front: Bits<13>, back: Bits<13>, stalled: bool }
 
     /// What a `Ticket` holds.
-    pub(super) struct Delivered: Bits<33> = ticket {
-        flow: Bits<14>,
+    pub(super) struct Delivered: Bits<31> = ticket {
+        peer: Bits<12>,
         done: Bits<14>,
         kind: Kind,
         size: Bits<2>,

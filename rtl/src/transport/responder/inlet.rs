@@ -9,7 +9,7 @@ use crate::Params;
 use crate::link::Beat;
 use crate::transport::CommandShape;
 use crate::transport::Delivery;
-use crate::transport::format::{Arrival, Control, Header, Kind, Lane};
+use crate::transport::format::{Arrival, Control, Header, Kind, Lane, LanesInUse, Sequence};
 use crate::transport::sieve::Sieve;
 use crate::transport::unpacker::Unpacker;
 
@@ -19,6 +19,7 @@ const LONG_READ: usize = 5;
 #[derive(LogicBlock, Default)]
 pub(super) struct Inlet {
     pub clock: Signal<In, Domain>,
+    pub lanes: Signal<In, LanesInUse>,
     pub awake: Signal<In, bool>,
     pub words: Sink<Beat>,
     /// These three are as in the link's `HastePort`.
@@ -32,6 +33,8 @@ pub(super) struct Inlet {
     pub has_arrival: Signal<Out, bool>,
     pub arrival: Signal<Out, Arrival>,
     pub kind: Signal<Out, Kind>,
+    /// With `judged`: one more than the arrival's number.
+    pub successor: Signal<Out, Sequence>,
     /// With `judged`: the packet was good. If not, it must have no effect.
     pub trusted: Signal<Out, bool>,
     pub judged: Signal<In, bool>,
@@ -51,17 +54,11 @@ pub(super) struct Inlet {
     doubtful: Reg<bool>,
     /// The packet's second word is here, and its visit may start.
     hurrying: Reg<bool>,
-    _nodes: u64,
 }
 
 impl Inlet {
     pub(super) fn new(params: &Params) -> Self {
-        Self {
-            requests: Unpacker::new(params),
-            gate: RoomGate::new(params),
-            _nodes: params.nodes as u64,
-            ..Self::default()
-        }
+        Self { requests: Unpacker::new(params), gate: RoomGate::new(params), ..Self::default() }
     }
 }
 
@@ -75,6 +72,7 @@ impl Logic for Inlet {
         dff_setup!(self, clock, delivering, ticket, doubtful, hurrying);
         clock!(self, clock, requests, payloads, gate);
         connect!(self.words => self.requests.words);
+        self.requests.lanes.next = self.lanes.val();
         self.requests.drops.next = !self.awake.val();
         connect!(self.requests.payload => self.payloads.payloads);
         connect!(self.payloads.kept => self.delivery_data);
@@ -104,7 +102,7 @@ impl Logic for Inlet {
         let begins_early = idle & self.words.valid.val() & self.unchecked.val();
         let trusted = !self.doubtful.q.val() | self.sound.val();
         self.eager.next = idle & has_space & self.awake.val();
-        self.hurrying.d.next = begins_early & has_room & (header.source < self._nodes);
+        self.hurrying.d.next = begins_early & has_room & self.requests.has_flow.val();
         self.doubtful.d.next = if idle { self.unchecked.val() } else { !trusted };
         self.trusted.next = trusted;
 
@@ -119,7 +117,7 @@ impl Logic for Inlet {
         } else {
             self.delivering.d.next = judged & delivers;
             self.ticket.d.next = Delivered {
-                flow: arrival.flow,
+                peer: arrival.flow.get_bits::<12>(2),
                 done: arrival.number + 1,
                 kind: self.shape.kind.val(),
                 size: if arrival.command == command::NREAD {
@@ -130,6 +128,7 @@ impl Logic for Inlet {
                 repeat: self.repeat.val(),
             };
         }
+        self.successor.next = self.ticket.q.val().done;
         self.delivery.valid.next = delivering;
         self.delivery.data.next = Delivery {
             source: arrival.flow.get_bits::<12>(2).resize::<16>(),

@@ -3,25 +3,31 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::packet::command;
 
-use super::flow::{Delivered, Line, Reason, ReceiveFlow, ReceiveState, Reply, place_bits};
+use super::flow::{Delivered, History, Line, Reason, ReceiveFlow, ReceiveState, Reply, place_bits};
 use crate::Params;
-use crate::transport::format::{Acknowledgement, Arrival, FlowId, Kind};
+use crate::transport::format::{Acknowledgement, Arrival, FlowId, Kind, Sequence};
 
 record! {
     /// The comparisons that a ruling rests on.
     struct Findings {
-        is_probe: bool,
+        /// An arrival that is no probe, on a flow that is open.
+        is_request: bool,
         may_open: bool,
         is_open: bool,
         is_expected: bool,
         is_behind: bool,
-        is_read: bool,
+        /// It is an earlier read.
+        rereads: bool,
+        /// The sender should hear of this visit, unless it delivers.
+        tells: bool,
         /// Every delivery has its result, this visit's included.
         settled: bool,
         has_room: bool,
         /// The flow has a place in its lane's line, which has not moved past it.
         waits: bool,
         is_first: bool,
+        /// The sequence number of the reply.
+        done: Bits<14>,
     }
 
     pub(super) struct Ruling {
@@ -46,7 +52,11 @@ pub(super) struct Referee {
     pub reason: Signal<In, Reason>,
     pub id: Signal<In, FlowId>,
     pub flow: Signal<In, ReceiveFlow>,
+    /// Blank by the time of a result's reply.
+    pub history: Signal<In, History>,
     pub arrival: Signal<In, Arrival>,
+    /// One more than its number.
+    pub successor: Signal<In, Sequence>,
     pub kind: Signal<In, Kind>,
     pub delivered: Signal<In, Delivered>,
     pub status: Signal<In, Bits<3>>,
@@ -59,11 +69,13 @@ pub(super) struct Referee {
     pub reply: Signal<Out, Reply>,
     findings: DataReg<Findings>,
     _place_sign: usize,
+    _place_mask: u64,
 }
 
 impl Referee {
     pub(super) fn new(params: &Params) -> Self {
-        Self { _place_sign: place_bits(params) - 1, ..Self::default() }
+        let width = place_bits(params);
+        Self { _place_sign: width - 1, _place_mask: (1 << width) - 1, ..Self::default() }
     }
 }
 
@@ -81,49 +93,56 @@ impl Logic for Referee {
         let is_arrival = self.reason.val() == Reason::Arrival;
         let is_result = self.reason.val() == Reason::Result;
         let advances = is_result & !delivered.repeat;
-        let done = if advances { delivered.done } else { flow.done };
         let is_open = arrival.command == command::OPEN;
+        let is_probe = is_open | (arrival.command == command::PROBE);
+        let is_closed = flow.state == ReceiveState::Closed;
+        let is_ignored = is_closed & is_open & self.hushed.val();
         // A sender is never more than a window away, so low bits do for all but the one test that
         // lets a request run.
+        let is_behind = (arrival.number.resize::<6>() - flow.expected.resize::<6>()).get_bit(5);
+        let settled = flow.pending == advances.resize::<4>();
+        // While more results are coming, every second one is acknowledged. A read has its answer.
+        let is_worth_telling = (flow.state != ReceiveState::Flowing)
+            | ((delivered.kind != Kind::Read) & (settled | !delivered.done.get_bit(0)));
         self.findings.d.next = Findings {
-            is_probe: is_open | (arrival.command == command::PROBE),
+            is_request: is_arrival & !is_closed & !is_probe,
             is_open,
             may_open: !self.hushed.val(),
             is_expected: arrival.number == flow.expected,
-            is_behind: (arrival.number.resize::<6>() - flow.expected.resize::<6>()).get_bit(5),
-            is_read: self.kind.val() == Kind::Read,
-            settled: done.resize::<5>() == flow.expected.resize::<5>(),
+            is_behind,
+            rereads: is_behind & (self.kind.val() == Kind::Read),
+            tells: (is_arrival & !is_ignored) | (is_result & is_worth_telling),
+            settled,
             has_room: self.room.val().get_bit(self.id.val().resize::<2>().index()),
             waits: flow.in_line & !(flow.place - line.front).get_bit(self._place_sign),
-            is_first: flow.in_line & (flow.place == line.front),
+            is_first: flow.in_line & ((flow.place & self._place_mask) == line.front),
+            done: if is_turn {
+                flow.expected - flow.pending.resize::<14>()
+            } else {
+                delivered.done
+            },
         };
 
         let found = self.findings.q.val();
-        let is_closed = flow.state == ReceiveState::Closed;
         let is_refused = flow.state == ReceiveState::Refused;
-        let is_request = is_arrival & !is_closed & !found.is_probe;
-        let needs_room = is_request & (found.is_expected | (found.is_behind & found.is_read));
+        let needs_room = found.is_request & (found.is_expected | found.rereads);
         let delivers = needs_room & found.has_room;
         let conflict = needs_room & !found.has_room;
         let is_ahead = !found.is_expected & !found.is_behind;
-        let is_ignored = is_closed & found.is_open & !found.may_open;
         // A probe bears the number of the sender's next request, so it too can show a gap.
         let asks =
             if is_closed { found.is_open & found.may_open } else { found.is_open | is_ahead };
         let is_due = !line.stalled & (found.is_first | !found.waits);
         let recalls = is_turn & is_refused & found.settled & is_due;
-        // While more results are coming, every second one is acknowledged. A read has its answer.
-        let is_worth_telling = (flow.state != ReceiveState::Flowing)
-            | ((delivered.kind != Kind::Read) & (found.settled | !delivered.done.get_bit(0)));
-        let owes = (is_arrival & !delivers & !is_ignored) | (is_result & is_worth_telling);
+        let owes = found.tells & !delivers;
         let enlists = if is_turn { is_refused & !recalls } else { owes & !flow.listed };
         self.ruling.next = Ruling {
             delivers,
             repeat: found.is_behind,
             enlists,
             acknowledges: is_turn & (flow.owed | recalls),
-            duplicate: is_request & found.is_behind,
-            after_gap: is_request & is_ahead,
+            duplicate: found.is_request & found.is_behind,
+            after_gap: found.is_request & is_ahead,
             conflict,
             joins: conflict & !found.waits,
             advances: delivers & found.is_first,
@@ -139,31 +158,32 @@ impl Logic for Referee {
             } else {
                 flow.state
             },
-            expected: flow.expected + (delivers & found.is_expected).resize::<14>(),
-            done,
             in_line: conflict | (found.waits & !delivers),
             place: if found.waits { flow.place } else { line.back },
             owed: owes | (flow.owed & !is_turn),
             listed: enlists | (flow.listed & !is_turn),
             ..flow
         };
+        if delivers & found.is_expected {
+            self.updated.next.expected = self.successor.val();
+            self.updated.next.pending = flow.pending + 1;
+        }
         if advances {
-            self.updated.next.statuses =
-                concat::<36>((flow.statuses.resize::<33>(), self.status.val()));
-            self.updated.next.locked = delivered.kind == Kind::Lock;
+            self.updated.next.pending = flow.pending - 1;
         }
 
-        let has_saved = flow.locked & !flow.statuses.resize::<3>().any();
+        let history = self.history.val();
+        let has_saved = history.locked & !history.statuses.resize::<3>().any();
         self.reply.next = if is_turn {
             Reply {
                 flow: self.id.val(),
-                done: flow.done,
+                done: found.done,
                 acknowledgement: Acknowledgement {
                     conflict: is_refused & !recalls,
-                    answer: flow.locked,
+                    answer: history.locked,
                     closed: is_closed,
                     resend: recalls | ((flow.state == ReceiveState::Gap) & found.settled),
-                    statuses: flow.statuses,
+                    statuses: history.statuses,
                 },
                 size: has_saved.resize::<2>(),
                 saved: true,
@@ -171,10 +191,10 @@ impl Logic for Referee {
         } else {
             Reply {
                 flow: self.id.val(),
-                done: delivered.done,
+                done: found.done,
                 acknowledgement: Acknowledgement {
                     answer: true,
-                    statuses: self.status.val().resize::<36>(),
+                    statuses: concat::<36>((history.statuses.get_bits::<33>(3), self.status.val())),
                     ..Acknowledgement::default()
                 },
                 size: if self.status.val().any() { 0.into() } else { delivered.size },

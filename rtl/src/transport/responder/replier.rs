@@ -7,13 +7,18 @@ use super::flow::Reply;
 use crate::Params;
 use crate::link::Beat;
 use crate::transport::CommandShape;
-use crate::transport::format::{Control, Header, flow_bits};
+use crate::transport::flow_ram::FlowRam;
+use crate::transport::format::{Control, FlowId, Header, LanesInUse};
 use crate::transport::packer::{Outline, Packer};
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Replier {
     pub clock: Signal<In, Domain>,
     pub node_id: Signal<In, Bits<16>>,
+    pub lock_lanes: Signal<In, LanesInUse>,
+    /// The flow of `reply` becomes `wanted`.
+    pub visits: Signal<In, bool>,
+    pub wanted: Signal<In, FlowId>,
     /// It will take a reply or a lock's result whenever one comes.
     pub idle: Signal<Out, bool>,
     /// Steady from the cycle before `replies` or `saves`.
@@ -25,7 +30,7 @@ pub(super) struct Replier {
     pub words: Source<Beat>,
     /// With a first word: the others do not depend on the bridge.
     pub steady: Signal<Out, bool>,
-    results: Ram<Bits<64>, 14>,
+    results: FlowRam<Bits<64>>,
     result: DataReg<Bits<64>>,
     replaying: DataReg<bool>,
     shape: CommandShape,
@@ -35,11 +40,7 @@ pub(super) struct Replier {
 
 impl Replier {
     pub(super) fn new(params: &Params) -> Self {
-        Self {
-            results: Ram::new(1 << flow_bits(params))
-                .sparing_blocks(params.is_short_of_block_ram()),
-            ..Self::default()
-        }
+        Self { results: FlowRam::new(params), ..Self::default() }
     }
 }
 
@@ -53,13 +54,14 @@ impl Logic for Replier {
         let reply = self.reply.val();
         let idle = !self.packer.busy.val() & !self.front.pop.valid.val();
         self.idle.next = idle;
-        self.results.write_enable.next = self.saves.val();
-        self.results.write_address.next = reply.flow;
-        self.results.write_data.next = self.result_data.data.val().data;
-        self.results.read_enable.next = !self.saves.val();
-        self.results.read_address.next = reply.flow;
+        self.results.lanes.next = self.lock_lanes.val();
+        self.results.visits.next = self.visits.val();
+        self.results.wanted.next = self.wanted.val();
+        self.results.flow.next = reply.flow;
+        self.results.writes.next = self.saves.val();
+        self.results.written.next = self.result_data.data.val().data;
         if idle {
-            self.result.d.next = self.results.read_data.val();
+            self.result.d.next = self.results.word.val();
             self.replaying.d.next = reply.saved;
         }
 

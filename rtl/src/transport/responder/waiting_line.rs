@@ -16,6 +16,9 @@ pub(super) struct WaitingLine {
     pub joins: Signal<In, bool>,
     /// The flow at the front has been served.
     pub advances: Signal<In, bool>,
+    /// One more than each end. The lines share the adders, since only one moves at a time.
+    pub next_front: Signal<In, Bits<13>>,
+    pub next_back: Signal<In, Bits<13>>,
     pub line: Signal<Out, Line>,
     front: Reg<Bits<13>>,
     back: Reg<Bits<13>>,
@@ -41,12 +44,12 @@ impl Logic for WaitingLine {
         let gives_up = self.waited.q.val() == CALL_TICKS;
         self.line.next = Line { front, back, stalled: self.stalled.val() };
         if self.joins.val() {
-            self.back.d.next = back + 1;
+            self.back.d.next = self.next_back.val();
         }
         if gives_up {
             self.front.d.next = back;
         } else if self.advances.val() {
-            self.front.d.next = front + 1;
+            self.front.d.next = self.next_front.val();
         }
         if self.stalled.val() | self.advances.val() {
             self.waited.d.next = 0.into();

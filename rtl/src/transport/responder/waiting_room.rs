@@ -1,16 +1,17 @@
 //! A waiting line for each lane.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::transport::LANES;
+use scivia_spec::transport::{LANES, lane};
 
 use super::flow::Line;
 use super::waiting_line::WaitingLine;
 use crate::Params;
-use crate::transport::format::Lane;
+use crate::transport::format::{Lane, LanesInUse};
 
 #[derive(LogicBlock, Default)]
 pub(super) struct WaitingRoom {
     pub clock: Signal<In, Domain>,
+    pub lanes: Signal<In, LanesInUse>,
     pub ticks: Signal<In, bool>,
     pub stalled_lanes: Signal<In, Bits<LANES>>,
     /// The lane of the present visit.
@@ -39,15 +40,24 @@ impl Logic for WaitingRoom {
         dff_setup!(self, clock, shown, joined, advanced);
         self.joined.d.next = self.joins.val();
         self.advanced.d.next = self.advances.val();
-        self.line.next = self.shown.q.val();
+        let shown = self.shown.q.val();
+        let next_front = shown.front + 1;
+        let next_back = shown.back + 1;
+        self.line.next = shown;
         self.shown.d.next = self.lines[0].line.val();
         for i in 0..self.lines.len() {
             self.lines[i].clock.next = self.clock.val();
             self.lines[i].ticks.next = self.ticks.val();
             self.lines[i].stalled.next = self.stalled_lanes.val().get_bit(i);
-            self.lines[i].joins.next = self.joined.q.val() & (self.lane.val() == i as u64);
-            self.lines[i].advances.next = self.advanced.q.val() & (self.lane.val() == i as u64);
-            if self.lane.val() == i as u64 {
+            let is_used = (self.lanes.val() == LanesInUse::All)
+                | (i as u64 == lane::STORES)
+                | (i as u64 == lane::LOADS);
+            let is_visited = is_used & (self.lane.val() == i as u64);
+            self.lines[i].joins.next = self.joined.q.val() & is_visited;
+            self.lines[i].advances.next = self.advanced.q.val() & is_visited;
+            self.lines[i].next_front.next = next_front;
+            self.lines[i].next_back.next = next_back;
+            if is_visited {
                 self.shown.d.next = self.lines[i].line.val();
             }
         }

@@ -27,6 +27,7 @@ pub(super) struct Switchboard {
     pub delivery_data: Sink<Beat>,
     pub delivery_data_lane: Signal<In, Lane>,
     pub result: Source<DeliveryResult>,
+    pub result_lane: Signal<Out, Lane>,
     pub result_data: Source<Beat>,
     pub result_data_lane: Signal<In, Lane>,
     reservations: Merger<Reservation>,
@@ -82,6 +83,7 @@ impl Logic for Switchboard {
         self.payloads_in.lane.next = self.delivery_data_lane.val();
         connect!(self.delivery_data => self.payloads_in.common);
         connect!(self.results.merged => self.result);
+        self.result_lane.next = self.results.lane.val();
         self.answers_out.lane.next = self.result_data_lane.val();
         connect!(self.answers_out.chosen => self.result_data);
     }

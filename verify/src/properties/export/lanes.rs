@@ -10,7 +10,7 @@ use super::oracle::Oracle;
 use super::packets::{LOADS, Packet, scramble};
 use crate::prelude::*;
 
-const TICKETS: u64 = 1 << 33;
+const TICKETS: u64 = 1 << 31;
 
 pub struct Lane {
     /// Packets that have yet to be given room.

@@ -1,6 +1,7 @@
 //! Exactly once and in order, whatever the network does. The ledger checks each step.
 
-use scivia_spec::packet::command::{self, LOCKSB, MESSAGE00, NREAD, READSB, WRITESB};
+use scivia_spec::packet::command::{self, LOCKSB, MESSAGE00, NREAD, READSB, RESPONSE00, WRITESB};
+use scivia_spec::transport::lane::{DATAGRAMS, LOADS, STORES, VIA};
 use scivia_spec::transport::{control, status};
 
 use super::ledger::{Flow, Operation};
@@ -107,6 +108,44 @@ fn resent_atomic_runs_once(rig: &Rig, (weather, stall): (Weather, u8)) -> Verdic
     Ok(())
 }
 
+/// With `one_lock_lane`, and perhaps `two_lanes`, the flows in use have other rows in the tables.
+fn tables_without_idle_lanes_keep_flows_apart(
+    rig: &Rig,
+    (mut steps, weather, two_lanes): (Vec<Step>, Weather, bool),
+) -> Verdict {
+    let mut testbed = Testbed::asleep(rig, 3, 0)?;
+    for node in &testbed.nodes {
+        node.bench.set("one_lock_lane", 1);
+        node.bench.set("two_lanes", two_lanes.into());
+    }
+    testbed.network.weather = weather;
+    for (_, _, lane, operation) in &mut steps {
+        if two_lanes {
+            *lane = [STORES, LOADS][*lane as usize % 2];
+        }
+        if (LOCKSB..NREAD).contains(&operation.command) && *lane != LOADS {
+            operation.status = 1;
+        }
+    }
+    post_all(&mut testbed, &steps);
+    for from in 0..3 {
+        testbed.post_many(testbed.flow(from, 0, LOADS), LOCKSB, 10);
+    }
+    testbed.finish()?;
+    assert_no_failure(&testbed);
+    Ok(())
+}
+
+fn a_node_with_two_lanes_drops_the_others_packets(rig: &Rig, lane: u64) -> Verdict {
+    let mut testbed = Testbed::new(rig, 2, 0)?;
+    testbed.nodes[1].bench.set("two_lanes", 1);
+    testbed.post_many(testbed.flow(0, 1, lane), MESSAGE00, 1);
+    testbed.run(2 * testbed.timing.tick)?;
+    assert!(testbed.sent(command::OPEN, 0) > 0);
+    assert_eq!(testbed.sent(RESPONSE00, 0), 0);
+    Ok(())
+}
+
 fn a_read_sees_earlier_writes_and_no_later_one(
     rig: &Rig,
     (reads, weather): (Vec<bool>, Weather),
@@ -159,6 +198,8 @@ properties! {
     requests_run_once_and_in_order: 10 cases of
         (any_steps(24), any_weather(), 0..50u8, (1..5usize, prop_oneof![0..50u64, 200..700u64]));
     resent_atomic_runs_once: 2 cases of (any_weather(), 0..50u8);
+    tables_without_idle_lanes_keep_flows_apart: 4 cases of (any_steps(16), any_weather(), any::<bool>());
+    a_node_with_two_lanes_drops_the_others_packets: 2 cases of prop_oneof![Just(VIA), Just(DATAGRAMS)];
     a_read_sees_earlier_writes_and_no_later_one: 4 cases of (vec(any::<bool>(), 20..80), any_weather());
     a_request_to_no_node_fails_at_once(design): 4 cases of
         (design.params().nodes as u16.., any_operation());
