@@ -111,7 +111,7 @@ pub(super) struct OutputSlot {
     phase: DataReg<Bits<2>>,
     eligible: Reg<bool>,
     matched: Reg<Bits<3>>,
-    replied: Reg<bool>,
+    addressed: Reg<bool>,
     own: DataReg<bool>,
     /// A bit for each age tick that it has seen, and for each lap without its echo. Unlike counts,
     /// these need no logic.
@@ -150,7 +150,7 @@ impl OutputSlot {
 impl Logic for OutputSlot {
     fn update(&mut self) {
         dff_setup!(self, clock, step, header, last_index, phase, eligible);
-        dff_setup!(self, clock, matched, replied, own, ticks, laps, given_up, fenced);
+        dff_setup!(self, clock, matched, addressed, own, ticks, laps, given_up, fenced);
         let around = self.around.val();
         let peers = self.peers.val();
         let step = self.step.q.val();
@@ -163,7 +163,7 @@ impl Logic for OutputSlot {
         let awaiting = step == Step::Awaiting;
         let retrying = self.phase.q.val() != NOTRY;
         let same_flow = !(around.header.target ^ header.target).get_bits::<FLOW_BITS>(0).any();
-        let addressed = self.replied.q.val() & awaiting & !doomed;
+        let addressed = self.addressed.q.val();
         let leaving = doomed & !eligible & (waiting | awaiting);
         let in_flight = matches!(step, Step::Sending | Step::Awaiting);
         let fenced = self._forwards & self.fenced.q.val();
@@ -197,7 +197,6 @@ impl Logic for OutputSlot {
             around.echo.target == header.target,
             awaiting & around.echo_for_queue & (around.echo.transaction == header.transaction),
         ));
-        self.replied.d.next = self.matched.q.val().all();
         self.claims.next = self.matched.q.val().all();
 
         let reply = around.reply;
@@ -215,8 +214,10 @@ impl Logic for OutputSlot {
         let too_old = around.age_tick & in_last_tick;
         let unanswered = awaiting & self.laps.q.val().get_bit(ECHO_LAPS - 1);
         self.events.next = OutputEvents { sent, busied, dropped };
-        self.given_up.d.next =
-            doomed | too_old | !around.up | if answered { !busied } else { unanswered };
+        let is_lost = doomed | too_old | !around.up;
+        self.given_up.d.next = is_lost | if answered { !busied } else { unanswered };
+        self.addressed.d.next =
+            self.matched.q.val().all() & awaiting & !is_lost & !answered & !unanswered;
         if busied {
             // The phase lies outside the CRC, and a retry must never pass for a first attempt.
             let lost_phase = reply.answer.phase == NOTRY;
