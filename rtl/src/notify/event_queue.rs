@@ -35,7 +35,9 @@ pub(super) struct EventQueue {
     picked: Reg<Event>,
     queue: BlockFifo<Event>,
     lost: Reg<bool>,
+    /// The two cycles of a read: it takes an event, and then sees whether more wait.
     taking: Reg<bool>,
+    looking: Reg<bool>,
     shown: Reg<EventRegister>,
     /// The driver has seen that nothing waits.
     listening: Reg<bool>,
@@ -57,7 +59,7 @@ impl EventQueue {
 #[hdl]
 impl Logic for EventQueue {
     fn update(&mut self) {
-        dff_setup!(self, clock, picked, lost, taking, shown, listening, interrupts);
+        dff_setup!(self, clock, picked, lost, taking, looking, shown, listening, interrupts);
         clock!(self, clock, queue);
         self.outranked.next =
             (self.urgent.val().kind != EventKind::None).resize::<{ SOURCES + 1 }>();
@@ -81,14 +83,16 @@ impl Logic for EventQueue {
         let lost = self.lost.q.val();
         let has_event = self.queue.pop.valid.val();
         let oldest = self.queue.pop.data.val();
-        let takes = access.reads & (access.offset == registers::EVENT);
+        let takes = self.taking.q.val();
+        let looks = self.looking.q.val();
         let waits = has_event | lost | self.datagram_waits.val();
         self.queue.pop.ready.next = takes;
-        self.taking.d.next = takes;
+        self.taking.d.next = access.reads & (access.offset == registers::EVENT);
+        self.looking.d.next = takes;
         self.lost.d.next = (lost & !(takes & !has_event)) | (adds & !self.queue.push.ready.val());
         self.interrupts.d.next = self.listening.q.val() & waits;
-        self.listening.d.next = (self.listening.q.val() | self.taking.q.val()) & !waits;
-        if self.taking.q.val() {
+        self.listening.d.next = (self.listening.q.val() | looks) & !waits;
+        if looks {
             self.shown.d.next.more = has_event | lost;
             self.shown.d.next.datagram = self.datagram_waits.val();
         } else {
@@ -101,8 +105,7 @@ impl Logic for EventQueue {
                 self.shown.d.next.kind = EventKind::Lost;
             }
         }
-        self.reply.next =
-            RegisterReply { busy: self.taking.q.val(), value: self.shown.q.val().into() };
+        self.reply.next = RegisterReply { busy: takes | looks, value: self.shown.q.val().into() };
         self.interrupt.next = self.interrupts.q.val();
         let arrives = self.listening.q.val() & (waits | self.queue.backed_up.val());
         self.busy.next = adds | arrives | self.interrupts.q.val();

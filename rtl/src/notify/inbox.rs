@@ -37,6 +37,7 @@ pub(super) struct Inbox {
     status: DataReg<Bits<3>>,
     /// Doublewords of this datagram that are still to be kept.
     left: DataReg<Bits<7>>,
+    taken: Reg<bool>,
     shown: DataReg<Bits<32>>,
     shape: CommandShape,
     dwords: BlockFifo<Bits<32>>,
@@ -54,7 +55,7 @@ impl Inbox {
 impl Logic for Inbox {
     fn update(&mut self) {
         dff_setup!(self, clock, step, heading, ticket, command, extended, status);
-        dff_setup!(self, clock, left, shown);
+        dff_setup!(self, clock, left, taken, shown);
         clock!(self, clock, dwords);
         let step = self.step.q.val();
         let delivery = self.lane.delivery.data.val();
@@ -137,7 +138,8 @@ impl Logic for Inbox {
         let access = self.access.val();
         let takes = access.reads & (access.offset == registers::DATAGRAM_IN);
         let waits = self.dwords.pop.valid.val();
-        self.dwords.pop.ready.next = takes;
+        self.taken.d.next = takes & waits;
+        self.dwords.pop.ready.next = self.taken.q.val();
         self.shown.d.next = if takes & waits { self.dwords.pop.data.val() } else { 0.into() };
         self.reply.next = RegisterReply { busy: false, value: self.shown.q.val() };
         self.waits.next = waits;

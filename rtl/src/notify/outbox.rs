@@ -11,9 +11,10 @@ use crate::bus::{RegisterAccess, RegisterReply};
 use crate::link::Beat;
 use crate::transport::{Request, RequesterClient, Reservation};
 
-const SHORT_WORDS: u64 = DATA_SIZES[1] as u64 / 8;
-const MEDIUM_WORDS: u64 = DATA_SIZES[2] as u64 / 8;
-const LONGEST: u64 = MAX_DATAGRAM_BYTES as u64;
+/// The bits that number a word of a short or a medium packet, and a byte of a longest datagram.
+const SHORT_BITS: u64 = (DATA_SIZES[1] / 8).ilog2() as u64;
+const MEDIUM_BITS: u64 = (DATA_SIZES[2] / 8).ilog2() as u64;
+const LONGEST_BITS: u64 = MAX_DATAGRAM_BYTES.ilog2() as u64;
 
 states! { enum Step { Filling, Measuring, Reserving, Waiting, Header, Data, Refused } }
 
@@ -98,11 +99,12 @@ impl Logic for Outbox {
 
         match step {
             Step::Filling => {
-                self.last_word.d.next = (bytes - 1).get_bits::<5>(3);
+                let last_byte = bytes - 1;
+                self.last_word.d.next = last_byte.get_bits::<5>(3);
                 self.next_word.d.next = 0.into();
                 if access.writes & (access.offset == registers::DATAGRAM_SEND) {
                     self.filled.d.next = 0.into();
-                    if bytes.any() & (bytes <= LONGEST) {
+                    if !(last_byte >> LONGEST_BITS).any() {
                         self.step.d.next = Step::Measuring;
                     }
                 }
@@ -148,9 +150,9 @@ impl Logic for Outbox {
         self.lane.request.data.next = Request {
             peer: address.node,
             lane: lane::DATAGRAMS.into(),
-            command: if last_word < SHORT_WORDS {
+            command: if !(last_word >> SHORT_BITS).any() {
                 MESSAGE16.into()
-            } else if last_word < MEDIUM_WORDS {
+            } else if !(last_word >> MEDIUM_BITS).any() {
                 MESSAGE64.into()
             } else {
                 MESSAGE256.into()

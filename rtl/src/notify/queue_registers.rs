@@ -34,12 +34,21 @@ pub(super) struct QueueRegisters {
     progress: DataReg<Progress>,
     _contexts: u64,
     _first_page: u64,
+    _index_bits: u64,
+    /// Every index below `_first_page` names a context, which spares the comparators.
+    _is_dense: bool,
 }
 
 impl QueueRegisters {
     pub fn new(params: &Params) -> Self {
         let _first_page = params.contexts.next_power_of_two() as u64;
-        Self { _contexts: params.contexts as u64, _first_page, ..Self::default() }
+        Self {
+            _contexts: params.contexts as u64,
+            _first_page,
+            _index_bits: _first_page.ilog2().into(),
+            _is_dense: params.contexts.is_power_of_two(),
+            ..Self::default()
+        }
     }
 }
 
@@ -52,8 +61,12 @@ impl Logic for QueueRegisters {
         dff_setup!(self, clock, rung, progress);
         let access = self.access.val();
         let command = QueueCommand::from(access.value);
-        let exists = (command.queue.resize::<13>() < self._contexts)
-            & (command.vi.resize::<13>() < self._contexts);
+        let exists = if self._is_dense {
+            !((command.queue | command.vi).resize::<13>() >> self._index_bits).any()
+        } else {
+            (command.queue.resize::<13>() < self._contexts)
+                & (command.vi.resize::<13>() < self._contexts)
+        };
         let busy = self.commanding.q.val();
         self.commanding.d.next = busy & !self.commands.ready.val();
         if access.writes {
@@ -80,7 +93,8 @@ impl Logic for QueueRegisters {
         let store = self.stores.data.val();
         let page = store.offset.get_bits::<13>(12);
         let queue = page & (self._first_page - 1);
-        let is_queue = (page & self._first_page).any() & (queue < self._contexts);
+        let is_queue =
+            (page & self._first_page).any() & (self._is_dense | (queue < self._contexts));
         let is_count = !store.offset.get_bits::<12>(0).any() & store.enables.get_bits::<4>(0).all();
         let rung = self.rung.q.val();
         self.stores.ready.next = !rung;

@@ -42,8 +42,10 @@ pub(super) struct EntryCache {
     searched_set: Reg<Bits<12>>,
     tags: TagStore,
     entries: Ram<Entry, 12>,
-    reading: Reg<bool>,
-    read: DataReg<Lookup>,
+    /// Whose entry is being read, if anyone's.
+    reader: Reg<Bits<CLIENTS>>,
+    first_try: Reg<bool>,
+    read_page: DataReg<Bits<20>>,
     read_hit: DataReg<bool>,
     judged: Reg<Bits<CLIENTS>>,
     claimed: DataReg<Claim>,
@@ -77,7 +79,8 @@ impl EntryCache {
 impl Logic for EntryCache {
     fn update(&mut self) {
         dff_setup!(self, clock, open, sweeping, swept_set, clearing, searching, searched);
-        dff_setup!(self, clock, searched_set, reading, read, read_hit, judged, claimed, held);
+        dff_setup!(self, clock, searched_set, reader, first_try, read_page, read_hit);
+        dff_setup!(self, clock, judged, claimed, held);
         clock!(self, clock, tags, entries);
         let sweeping = self.sweeping.q.val();
         let clears = self.clearing.q.val().get_bit(0);
@@ -109,19 +112,19 @@ impl Logic for EntryCache {
         self.entries.write_data.next = self.entry.val();
         self.entries.read_enable.next = checks;
         self.entries.read_address.next = self.tags.slot.val();
-        self.reading.d.next = checks;
-        self.read.d.next = searched;
+        self.reader.d.next = if checks { searched.client } else { 0.into() };
+        self.first_try.d.next = checks & (searched.purpose == Purpose::Check);
+        self.read_page.d.next = searched.page;
         self.read_hit.d.next = self.tags.hit.val();
 
-        let read = self.read.q.val();
-        let first_try = self.reading.q.val() & (read.purpose == Purpose::Check);
+        let client = self.reader.q.val();
+        let first_try = self.first_try.q.val();
         self.hits.next = first_try & self.read_hit.q.val();
         self.misses.next = first_try & !self.read_hit.q.val();
-        self.miss.next = read;
-        let is_answered = self.reading.q.val() & !self.misses.val();
-        self.answering.next = if is_answered { read.client } else { 0.into() };
+        self.miss.next = Lookup { purpose: Purpose::Check, page: self.read_page.q.val(), client };
+        self.answering.next = if self.misses.val() { 0.into() } else { client };
         self.judged.d.next = self.answering.val();
-        self.claimant.next = read.client;
+        self.claimant.next = client;
         self.claimed.d.next = self.claim.val();
         self.held.d.next = Entry { valid: self.read_hit.q.val(), ..self.entries.read_data.val() };
 

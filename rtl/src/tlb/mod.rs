@@ -155,7 +155,7 @@ impl Logic for Tlb {
         }
         self.write_gate.expected.next = self.cache.answering.val().get_bits::<WRITERS>(READERS);
         self.write_gate.fresh.next = self.cache.answered.val().get_bits::<WRITERS>(READERS);
-        self.write_gate.fresh_frame.next = self.cache.verdict.val().frame;
+        self.write_gate.verdict.next = self.cache.verdict.val();
         for i in 0..WRITERS {
             connect!(self.translators[READERS + i].translated => self.write_gate.translated[i]);
             self.translators[READERS + i].finishes.next = written.get_bit(i);

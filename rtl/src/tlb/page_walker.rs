@@ -63,6 +63,8 @@ pub(super) struct PageWalker {
     fetching: Reg<bool>,
     loaded: Reg<bool>,
     word: DataReg<ReadWord>,
+    /// It is loaded, and is a valid entry.
+    usable: Reg<bool>,
     _line_mask: u64,
 }
 
@@ -89,7 +91,7 @@ impl PageWalker {
 impl Logic for PageWalker {
     fn update(&mut self) {
         dff_setup!(self, clock, step, in_table, frame, page, client, fetching, loaded, word);
-        dff_setup!(self, clock, earned, ahead);
+        dff_setup!(self, clock, earned, ahead, usable);
         clock!(self, clock, waiting, directory);
         let step = self.step.q.val();
         let oldest = self.waiting.pop.data.val();
@@ -120,16 +122,19 @@ impl Logic for PageWalker {
         };
         self.host.data.ready.next = !self.loaded.q.val();
         if !self.loaded.q.val() {
-            self.loaded.d.next = self.host.data.valid.val();
-            self.word.d.next = self.host.data.data.val();
+            let arrives = self.host.data.valid.val();
+            let arriving = self.host.data.data.val();
+            self.loaded.d.next = arrives;
+            self.word.d.next = arriving;
+            self.usable.d.next = arrives & Entry::from(arriving.data).valid & !arriving.failed;
         }
 
         let word = self.word.q.val();
-        let has_entry = self.loaded.q.val() & matches!(step, Step::Filling | Step::Prefetching);
+        let usable = self.usable.q.val();
         let rechecks = step == Step::Rechecking;
+        let has_entry = self.loaded.q.val() & !rechecks;
         self.entry.next = word.data.into();
-        let usable = self.entry.val().valid & !word.failed;
-        self.lookup.valid.next = rechecks | (has_entry & usable);
+        self.lookup.valid.next = rechecks | usable;
         self.lookup.data.next = Lookup {
             purpose: if rechecks { Purpose::Recheck } else { Purpose::Fill },
             page,
@@ -139,6 +144,7 @@ impl Logic for PageWalker {
         self.fails.next = has_entry & word.failed & word.last;
         if consumes {
             self.loaded.d.next = false;
+            self.usable.d.next = false;
             self.fetching.d.next = !word.last;
         }
 

@@ -16,7 +16,7 @@ states! { enum Step { Idle, Asking, Waiting, Judged } }
 pub(super) struct Translator {
     pub clock: Signal<In, Domain>,
     pub request: Sink<Access>,
-    /// A write is offered with its verdict, but has its frame only from the next cycle on.
+    /// A write is offered as its verdict comes, but takes that in only from the next cycle on.
     pub translated: Source<Translation>,
     /// Whether this client writes. It is steady.
     pub writes: Signal<In, bool>,
@@ -74,7 +74,7 @@ impl Logic for Translator {
         self.translated.valid.next =
             if offers_fresh { self.answered.val() } else { step == Step::Judged };
         self.translated.data.next = Translation {
-            allowed: if offers_fresh { fresh.allowed } else { judged.allowed },
+            allowed: if offers_fresh { !self.leaves_page.q.val() } else { judged.allowed },
             address: concat::<48>((judged.frame, offset)),
             bytes: access.bytes,
             lane: access.lane,

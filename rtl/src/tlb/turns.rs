@@ -2,7 +2,7 @@
 
 use scivia_hdl::prelude::*;
 
-#[derive(LogicBlock, Default)]
+#[derive(LogicBlock)]
 pub(super) struct Turns<const N: usize> {
     pub clock: Signal<In, Domain>,
     /// Those who will ask in the next cycle, or have been asking.
@@ -11,8 +11,22 @@ pub(super) struct Turns<const N: usize> {
     pub served: Signal<In, bool>,
     /// One-hot.
     pub turn: Signal<Out, Bits<N>>,
-    order: RoundRobin<N>,
     current: Reg<Bits<N>>,
+    /// For each, whether one who comes sooner in the round wants a turn.
+    outranked: Signal<Local, Bits<N>>,
+}
+
+impl<const N: usize> Default for Turns<N> {
+    fn default() -> Self {
+        Self {
+            clock: Signal::default(),
+            wanting: Signal::default(),
+            served: Signal::default(),
+            turn: Signal::default(),
+            current: Reg::new(bits(1 << (N - 1))),
+            outranked: Signal::default(),
+        }
+    }
 }
 
 /// Gives fair turns from a register, so that a wide multiplexer does not wait for the choice. A
@@ -22,14 +36,22 @@ pub(super) struct Turns<const N: usize> {
 impl<const N: usize> Logic for Turns<N> {
     fn update(&mut self) {
         dff_setup!(self, clock, current);
-        clock!(self, clock, order);
         let wanting = self.wanting.val();
-        let moves_on = self.served.val() | !(self.current.q.val() & wanting).any();
-        self.turn.next = self.current.q.val();
-        self.order.requests.next = wanting;
-        self.order.advance.next = moves_on;
-        if moves_on {
-            let grant = self.order.grant.val();
+        let current = self.current.q.val();
+        self.turn.next = current;
+        // `wanting` comes late, so each pair's order is worked out first. That is shallower than
+        // a `RoundRobin`.
+        self.outranked.next = 0.into();
+        for i in 0..N {
+            let from_here = (current >> i as u64) | (current << (N - i) as u64);
+            for distance in 1..N {
+                let comes_sooner = (from_here << (N - distance) as u64).any();
+                let yields = comes_sooner & wanting.get_bit((i + distance) % N);
+                self.outranked.next = self.outranked.val() | (yields.resize::<N>() << i as u64);
+            }
+        }
+        if self.served.val() | !(current & wanting).any() {
+            let grant = wanting & !self.outranked.val();
             self.current.d.next = grant.replace_bit(N - 1, grant.get_bit(N - 1) | !wanting.any());
         }
     }

@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::page_table::PAGE_BITS;
 
+use super::ports::Verdict;
 use super::records::{Translation, WRITE_PORTS, WRITERS};
 use super::turns::Turns;
 use crate::pci::ports::HostWrite;
@@ -23,9 +24,9 @@ pub(super) struct WriteGate {
     pub translated: [Sink<Translation>; WRITE_PORTS],
     /// The writers that will offer one in the next cycle.
     pub expected: Signal<In, Bits<WRITERS>>,
-    /// The writer whose verdict comes in this cycle, and the frame that its offer still lacks.
+    /// The writer whose verdict comes in this cycle, and that verdict, which its offer still lacks.
     pub fresh: Signal<In, Bits<WRITERS>>,
-    pub fresh_frame: Signal<In, Bits<36>>,
+    pub verdict: Signal<In, Verdict>,
     pub checked: [Source<bool>; WRITERS],
     pub host_request: Source<HostWrite>,
     /// The same writes, for whoever steers their data.
@@ -93,17 +94,17 @@ impl Logic for WriteGate {
             self.telling.next = self.telling.val().replace_bit(i, self.checked[i].ready.val());
         }
         self.untold.d.next = (untold & !self.telling.val()) | served.resize::<WRITERS>();
-        self.allowed.d.next =
-            (self.allowed.q.val() & untold) | (self.granted.val().resize::<WRITERS>() & !untold);
+        // The verdict comes late in the cycle, so it is the last thing that counts.
+        let verdict = self.verdict.val();
+        let vetoed = if verdict.allowed { bits::<WRITERS>(0) } else { self.fresh.val() };
+        let granted = self.granted.val().resize::<WRITERS>() & !vetoed;
+        self.allowed.d.next = (self.allowed.q.val() & untold) | (granted & !untold);
         if is_free {
             let chosen = self.chosen.val();
-            let admits = (served & self.granted.val()).any();
             let is_fresh = (turn.resize::<WRITERS>() & self.fresh.val()).any();
-            let frame = if is_fresh {
-                self.fresh_frame.val()
-            } else {
-                chosen.address.get_bits::<36>(PAGE_BITS)
-            };
+            let admits = (served & self.granted.val()).any() & (verdict.allowed | !is_fresh);
+            let frame =
+                if is_fresh { verdict.frame } else { chosen.address.get_bits::<36>(PAGE_BITS) };
             let address = concat::<48>((frame, chosen.address.resize::<PAGE_BITS>()));
             self.held.d.next = Admitted { writer: turn, write: HostWrite { address, ..chosen } };
             self.unrequested.d.next = admits;
