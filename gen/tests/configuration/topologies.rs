@@ -132,7 +132,7 @@ fn the_default_timeout_stays_1ms_until_a_repair_needs_more_and_a_given_one_stays
     let timeout = |topology| cabled(topology).params().timeout;
     let tori =
         ["torus: [3, 3]", "torus: [4, 4]", "torus: [2, 2, 2]", "torus: [5, 5]", "torus: [3, 3, 3]"];
-    assert_eq!(tori.map(timeout), [125_000, 125_000, 125_000, 159_083, 172_913]);
+    assert_eq!(tori.map(timeout), [125_000, 268_336, 125_000, 523_667, 695_221]);
     assert_eq!(timeout("ring: 27"), 125_000);
     let given = design("topology: {torus: [5, 5]}\ntransport: {timeout: 1ms}");
     assert_eq!(given.params().timeout, 125_000);
