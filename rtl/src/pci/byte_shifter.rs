@@ -2,110 +2,144 @@
 
 use scivia_hdl::prelude::*;
 
-use super::records::RoutedWrite;
-
-states! { enum Step { Idle, Taking, Spilling } }
+use super::ports::HostWrite;
+use super::records::PayloadWord;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct ByteShifter {
     pub clock: Signal<In, Domain>,
-    pub requests: Sink<RoutedWrite>,
+    pub requests: Sink<HostWrite>,
     pub words: Sink<Bits<64>>,
-    /// `shifted` holds a word, which cannot be refused.
-    pub gives: Signal<Out, bool>,
-    pub shifted: Signal<Out, Bits<64>>,
-    /// `shifted` belongs to an express write.
-    pub express: Signal<Out, bool>,
-    /// It takes the last word of an express write, and gives its first by the next cycle.
-    pub takes_last: Signal<Out, bool>,
-    /// It gives the last word of any other write.
-    pub gives_last: Signal<Out, bool>,
-    step: Reg<Step>,
+    /// Only an express word may be refused.
+    pub shifted: Source<PayloadWord>,
+    /// An express word would wait long; or it is sure not to wait.
+    pub has_backlog: Signal<In, bool>,
+    pub is_clear: Signal<In, bool>,
+    /// One of these pulses for each write, when a span that is offered in this cycle, or in the
+    /// next, would get all its words in time.
+    pub at_hand: Signal<Out, bool>,
+    pub nearly_at_hand: Signal<Out, bool>,
+    taking: Reg<bool>,
+    /// The last bytes of a write need a word of their own. The next request may come meanwhile.
+    spilling: Reg<bool>,
     /// The offset of the last byte from the start of the next word to come.
     reach: DataReg<Bits<9>>,
-    /// The last lane of the newer word that goes out with the older.
+    on_last_word: DataReg<bool>,
+    /// How many lanes the write's bytes move up.
     shift: DataReg<Bits<3>>,
     /// The first word has no byte for the word that would go out with it.
     priming: DataReg<bool>,
     is_express: DataReg<bool>,
-    on_last_word: DataReg<bool>,
-    /// The end of this write has been announced by `takes_last`.
-    announced: DataReg<bool>,
-    newer: Reg<Bits<64>>,
-    older: Reg<Bits<56>>,
+    /// Whether the write has given one word, and two.
+    lead: DataReg<Bits<2>>,
+    catching_up: Reg<bool>,
     giving: Reg<bool>,
-    giving_last: Reg<bool>,
+    /// `held` is a first word that gives nothing.
+    primed: Reg<bool>,
+    held: Reg<PayloadWord>,
+    held_shift: Reg<Bits<3>>,
+    /// What each step of the shift pushed out of the word before.
+    four: Reg<Bits<32>>,
+    two: Reg<Bits<16>>,
+    one: Reg<Bits<8>>,
 }
 
 /// Gives the words of a write as they will lie in the beats after its first: behind a header of
 /// three doublewords, the payload starts in the upper half. Takes a word a cycle, from the cycle
 /// after the request, and adds one cycle, or two if the last bytes spill into another word.
+///
+/// A write of one or two words goes express, as this and the buffer's front can hold all of it.
 #[hdl]
 impl Logic for ByteShifter {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, reach, shift, priming, newer, older, giving, giving_last);
-        dff_setup!(self, clock, is_express, on_last_word, announced);
-        let step = self.step.q.val();
-        let shift = self.shift.q.val();
+        dff_setup!(self, clock, taking, spilling, reach, on_last_word, shift, priming, is_express);
+        dff_setup!(
+            self,
+            clock,
+            lead,
+            catching_up,
+            giving,
+            primed,
+            held,
+            held_shift,
+            four,
+            two,
+            one
+        );
+        let taking = self.taking.q.val();
+        let spilling = self.spilling.q.val();
         let reach = self.reach.q.val();
-        let newer = self.newer.q.val();
-        self.requests.ready.next = step == Step::Idle;
-        self.words.ready.next = step == Step::Taking;
-        self.gives.next = self.giving.q.val();
-        self.gives_last.next = self.giving_last.q.val();
-        self.express.next = self.is_express.q.val();
-        let is_last = self.on_last_word.q.val();
-        let announces = self.is_express.q.val() & !self.priming.q.val();
-        self.takes_last.next =
-            (step == Step::Taking) & self.words.valid.val() & is_last & announces;
+        let priming = self.priming.q.val();
+        let lead = self.lead.q.val();
+        let giving = self.giving.q.val();
+        let held = self.held.q.val();
 
-        let window = concat::<120>((newer, self.older.q.val()));
-        let by_four =
-            if shift.get_bit(2) { window.get_bits::<88>(32) } else { window.resize::<88>() };
-        let by_two =
-            if shift.get_bit(1) { by_four.get_bits::<72>(16) } else { by_four.resize::<72>() };
-        self.shifted.next =
-            if shift.get_bit(0) { by_two.get_bits::<64>(8) } else { by_two.resize::<64>() };
+        let shift = self.held_shift.q.val();
+        let by_four = if shift.get_bit(2) {
+            concat::<64>((held.data.resize::<32>(), self.four.q.val()))
+        } else {
+            held.data
+        };
+        let by_two = if shift.get_bit(1) {
+            concat::<64>((by_four.resize::<48>(), self.two.q.val()))
+        } else {
+            by_four
+        };
+        let by_one = if shift.get_bit(0) {
+            concat::<64>((by_two.resize::<56>(), self.one.q.val()))
+        } else {
+            by_two
+        };
+        self.shifted.valid.next = giving;
+        self.shifted.data.next = PayloadWord { data: by_one, express: held.express };
 
-        let request = self.requests.data.val().write;
-        let short = request.address.get_bits::<16>(32) == 0;
-        let target = concat::<3>((short, request.address.resize::<2>()));
-        let spills = reach.resize::<3>() > shift;
-        self.giving.d.next = false;
-        self.giving_last.d.next = false;
-        match step {
-            Step::Idle => {
-                let few = request.bytes.resize::<4>().resize::<5>() + request.lane.resize::<5>();
-                self.reach.d.next = request.bytes + request.lane.resize::<9>() - 1;
-                self.on_last_word.d.next = (request.bytes.get_bits::<5>(4) == 0) & (few <= 8);
-                self.is_express.d.next = self.requests.data.val().express;
-                self.shift.d.next = request.lane + !target;
-                self.priming.d.next = request.lane > target;
-                if self.requests.valid.val() {
-                    self.step.d.next = Step::Taking;
-                }
-            }
-            Step::Taking => {
-                if self.words.valid.val() {
-                    self.newer.d.next = self.words.data.val();
-                    self.older.d.next = newer.get_bits::<56>(8);
-                    self.reach.d.next = reach - 8;
-                    self.on_last_word.d.next = reach.get_bits::<6>(3) == 1;
-                    self.announced.d.next = announces;
-                    self.priming.d.next = false;
-                    self.giving.d.next = !self.priming.q.val();
-                    if is_last {
-                        self.giving_last.d.next = !spills & !announces;
-                        self.step.d.next = if spills { Step::Spilling } else { Step::Idle };
-                    }
-                }
-            }
-            Step::Spilling => {
-                self.older.d.next = newer.get_bits::<56>(8);
-                self.giving.d.next = true;
-                self.giving_last.d.next = !self.announced.q.val();
-                self.step.d.next = Step::Idle;
-            }
+        // Only registers decide this, as it goes back to the writers.
+        let has_room = taking & !spilling & (!giving | !held.express | self.is_clear.val());
+        let takes = has_room & self.words.valid.val();
+        let advances = !giving | self.shifted.ready.val();
+        let spills = spilling & advances;
+        let takes_last = takes & self.on_last_word.q.val();
+        let is_ahead = lead.get_bit(1) | (self.is_express.q.val() & !priming);
+        self.requests.ready.next = !taking;
+        self.words.ready.next = has_room;
+        self.at_hand.next = takes_last & is_ahead;
+        self.catching_up.d.next =
+            (takes_last & !is_ahead & !priming) | (spills & self.primed.q.val());
+        self.nearly_at_hand.next = self.catching_up.q.val();
+        self.giving.d.next = !advances | spills | (takes & !priming);
+        self.primed.d.next = takes & priming;
+
+        if self.primed.q.val() | (giving & advances) {
+            self.four.d.next = held.data.get_bits::<32>(32);
+            self.two.d.next = by_four.get_bits::<16>(48);
+            self.one.d.next = by_two.get_bits::<8>(56);
+        }
+        if has_room {
+            self.held.d.next =
+                PayloadWord { data: self.words.data.val(), express: self.is_express.q.val() };
+            self.held_shift.d.next = self.shift.q.val();
+        }
+        if takes {
+            self.reach.d.next = reach - 8;
+            self.on_last_word.d.next = reach.get_bits::<6>(3) == 1;
+            self.priming.d.next = false;
+            self.lead.d.next = concat::<2>((lead.get_bit(0), !priming));
+        }
+        let overflows = reach.resize::<3>() > !self.shift.q.val();
+        self.spilling.d.next = (spilling & !advances) | (takes_last & overflows);
+        self.taking.d.next = if taking { !takes_last } else { self.requests.valid.val() };
+        if !taking {
+            let request = self.requests.data.val();
+            let short = request.address.get_bits::<16>(32) == 0;
+            let target = concat::<3>((short, request.address.resize::<2>()));
+            let is_few = request.bytes.get_bits::<4>(5) == 0;
+            let end = request.bytes.resize::<5>().resize::<6>() + request.lane.resize::<6>();
+            self.reach.d.next = request.bytes + request.lane.resize::<9>() - 1;
+            self.on_last_word.d.next = is_few & (end <= 8);
+            self.is_express.d.next = is_few & (end <= 16) & !self.has_backlog.val();
+            self.shift.d.next = target - request.lane;
+            self.priming.d.next = request.lane > target;
+            self.lead.d.next = 0.into();
         }
     }
 }

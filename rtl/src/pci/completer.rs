@@ -1,19 +1,21 @@
 //! Serves the host's register reads and configuration requests, and refuses what is unsupported.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::pci::{DOORBELL_BAR, REGISTER_BAR};
 
 use super::ports::MmioRead;
 use super::records::{Action, ConfigAccess, ConfigTarget, Inquiry, Reply};
 use super::replier::ReplySource;
 
-states! { enum Step { Idle, Deciding, Configuring, Asking, Awaiting, BehindWrites, Replying } }
+states! { enum Step { Idle, Claiming, Configuring, Asking, Awaiting, BehindWrites } }
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Completer {
     pub clock: Signal<In, Domain>,
+    /// Taken once it has been served.
     pub inquiries: Sink<Inquiry>,
     pub access: Signal<Out, ConfigAccess>,
-    /// What `access` named a cycle ago.
+    /// What `access` read a cycle ago, or zero.
     pub config_value: Signal<In, Bits<32>>,
     pub mmio_read: Source<MmioRead>,
     pub mmio_data: Sink<Bits<32>>,
@@ -22,15 +24,15 @@ pub(super) struct Completer {
     pub holds_writes: Signal<Out, bool>,
     pub replies: ReplySource,
     pub refuses: Signal<Out, bool>,
-    pub busy: Signal<Out, bool>,
     step: Reg<Step>,
-    current: DataReg<Inquiry>,
-    /// The doubleword of the page to read next, and the word of the completion that it goes in.
+    action: DataReg<Action>,
+    page: DataReg<Bits<20>>,
+    /// The doubleword of the page to read next.
     dword: DataReg<Bits<10>>,
-    index: DataReg<Bits<4>>,
-    /// Another completion follows this one.
+    /// Another doubleword follows the one that was asked for.
     more: DataReg<bool>,
-    halves: [LutRam<Bits<32>, 4>; 2],
+    /// The request has had a completion already.
+    resumed: DataReg<bool>,
 }
 
 /// Serves one request at a time, in order. Reads registers a doubleword at a time, and gives a
@@ -39,87 +41,86 @@ pub(super) struct Completer {
 #[hdl]
 impl Logic for Completer {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, current, dword, index, more);
+        dff_setup!(self, clock, step, action, page, dword, more, resumed);
         let step = self.step.q.val();
-        let current = self.current.q.val();
+        let inquiry = self.inquiries.data.val();
+        let action = self.action.q.val();
         let dword = self.dword.q.val();
-        self.inquiries.ready.next = step == Step::Idle;
+        let more = self.more.q.val();
+        let address = concat::<32>((self.page.q.val(), dword, bits::<2>(0)));
+        let reads_registers = action == Action::ReadRegisters;
+        let configuring = step == Step::Configuring;
+        let awaiting = step == Step::Awaiting;
+        let ends = (step == Step::BehindWrites) & !self.writes_wait.val();
+        self.inquiries.ready.next = ends & !more;
         self.mmio_read.valid.next = step == Step::Asking;
         self.mmio_read.data.next = MmioRead {
-            bar: current.bar,
-            offset: concat::<32>((current.address.get_bits::<20>(12), dword, bits::<2>(0))),
+            bar: if inquiry.in_doorbells { DOORBELL_BAR.into() } else { REGISTER_BAR.into() },
+            offset: address,
         };
         self.mmio_data.ready.next = true;
         self.access.next = ConfigAccess {
-            target: ConfigTarget::from(current.address),
-            write: (step == Step::Configuring) & (current.action == Action::WriteConfig),
-            enables: current.enables,
-            data: current.data,
+            target: ConfigTarget::from(address),
+            read: self.replies.taken.val() & !reads_registers,
+            write: configuring & (action == Action::WriteConfig),
+            enables: inquiry.enables,
+            data: inquiry.data,
         };
         self.holds_writes.next = step == Step::BehindWrites;
-        self.refuses.next = (step == Step::Deciding) & (current.action == Action::Unsupported);
-        self.busy.next = step != Step::Idle;
+        self.refuses.next = configuring & (action == Action::Unsupported);
 
-        let configuring = step == Step::Configuring;
-        let gathers = matches!(step, Step::Configuring | Step::Asking | Step::Awaiting);
-        for i in 0..2 {
-            self.halves[i].clock.next = self.clock.val();
-
-            self.halves[i].write_enable.next = gathers & (dword.get_bit(0) == (i == 1));
-            self.halves[i].write_address.next = self.index.q.val();
-            self.halves[i].write_data.next =
-                if configuring { self.config_value.val() } else { self.mmio_data.data.val() };
-            self.halves[i].read_address.next = self.replies.index.val();
-        }
-        self.replies.word.next =
-            concat::<64>((self.halves[1].read_data.val(), self.halves[0].read_data.val()));
-        self.replies.valid.next = step == Step::Replying;
+        let lane: Bits<2> =
+            if self.resumed.q.val() { 0.into() } else { inquiry.first_byte.resize::<2>() };
+        self.replies.valid.next = step == Step::Claiming;
         self.replies.reply.next = Reply {
-            asker: current.asker,
-            unsupported: current.action == Action::Unsupported,
-            locked: current.locked,
-            has_data: matches!(current.action, Action::ReadRegisters | Action::ReadConfig),
-            all_ones: false,
-            first_byte: current.first_byte,
-            last_byte: current.last_byte,
+            asker: inquiry.asker,
+            unsupported: action == Action::Unsupported,
+            locked: inquiry.locked,
+            has_data: reads_registers | (action == Action::ReadConfig),
+            first_byte: if inquiry.is_read { concat::<12>((dword, lane)) } else { 0.into() },
+            last_byte: inquiry.last_byte,
         };
+        let register: Bits<32> = if awaiting { self.mmio_data.data.val() } else { 0.into() };
+        self.replies.gives.next = configuring | (awaiting & self.mmio_data.valid.val());
+        self.replies.dword.next = register | self.config_value.val();
+        self.replies.fails.next = false;
+        self.replies.ends.next = ends;
 
         match step {
             Step::Idle => {
-                self.current.d.next = self.inquiries.data.val();
+                self.action.d.next = inquiry.action;
+                self.page.d.next = inquiry.page;
+                self.dword.d.next = inquiry.first_byte.get_bits::<10>(2);
+                self.more.d.next = false;
+                self.resumed.d.next = false;
                 if self.inquiries.valid.val() {
-                    self.step.d.next = Step::Deciding;
+                    self.step.d.next = Step::Claiming;
                 }
             }
-            Step::Deciding => {
-                self.dword.d.next = current.first_byte.get_bits::<10>(2);
-                self.index.d.next = 0.into();
-                self.more.d.next = false;
-                let reads = current.action == Action::ReadRegisters;
-                self.step.d.next = if reads { Step::Asking } else { Step::Configuring };
+            Step::Claiming => {
+                if self.replies.taken.val() {
+                    self.resumed.d.next = true;
+                    self.step.d.next =
+                        if reads_registers { Step::Asking } else { Step::Configuring };
+                }
             }
             Step::Configuring => self.step.d.next = Step::BehindWrites,
-            Step::Asking | Step::Awaiting => {
-                let more = dword != current.last_byte.get_bits::<10>(2);
-                let continues = more & (dword.resize::<5>() != 31);
-                self.more.d.next = more;
-                if self.mmio_data.valid.val() {
-                    self.dword.d.next = dword + 1;
-                    self.index.d.next = self.index.q.val() + dword.get_bit(0).resize::<4>();
-                    self.step.d.next = if continues { Step::Asking } else { Step::BehindWrites };
-                } else if self.mmio_read.ready.val() {
+            Step::Asking => {
+                self.more.d.next = dword != inquiry.last_byte.get_bits::<10>(2);
+                if self.mmio_read.ready.val() {
                     self.step.d.next = Step::Awaiting;
                 }
             }
-            Step::BehindWrites => {
-                if !self.writes_wait.val() {
-                    self.step.d.next = Step::Replying;
+            Step::Awaiting => {
+                if self.mmio_data.valid.val() {
+                    let continues = more & !dword.resize::<5>().all();
+                    self.dword.d.next = dword + 1;
+                    self.step.d.next = if continues { Step::Asking } else { Step::BehindWrites };
                 }
             }
-            Step::Replying => {
-                if self.replies.done.val() {
-                    self.current.d.next.first_byte = concat::<12>((dword, bits::<2>(0)));
-                    self.step.d.next = if self.more.q.val() { Step::Deciding } else { Step::Idle };
+            Step::BehindWrites => {
+                if ends {
+                    self.step.d.next = if more { Step::Claiming } else { Step::Idle };
                 }
             }
         }

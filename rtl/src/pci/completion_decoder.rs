@@ -9,9 +9,8 @@ use super::records::{Arrival, CompletionHead, CompletionRoute, Fill, Issue, Purp
 pub(super) struct CompletionDecoder {
     pub clock: Signal<In, Domain>,
     pub id: Signal<In, Bits<16>>,
+    /// Is not offered while a fill settles.
     pub issue: Signal<In, Issue>,
-    /// The table of `due` words is busy.
-    pub refuses_issue: Signal<Out, bool>,
     pub word: Signal<In, Arrival>,
     pub fill: Signal<Out, Fill>,
     pub data: Signal<Out, Bits<64>>,
@@ -23,7 +22,8 @@ pub(super) struct CompletionDecoder {
     due: LutRam<Bits<5>, 5>,
     expected: DataReg<Bits<5>>,
     checking: DataReg<bool>,
-    updating: Reg<bool>,
+    strayed: DataReg<bool>,
+    settling: Reg<bool>,
     lanes: [DataReg<Bits<8>>; 8],
     joined: Signal<Local, Bits<64>>,
 }
@@ -35,7 +35,7 @@ pub(super) struct CompletionDecoder {
 #[hdl]
 impl Logic for CompletionDecoder {
     fn update(&mut self) {
-        dff_setup!(self, clock, filling, held, expected, checking, updating);
+        dff_setup!(self, clock, filling, held, expected, checking, strayed, settling);
         clock!(self, clock, due);
         let word = self.word.val();
         let part = CompletionHead::from(Bits::<64>::from(word.head));
@@ -62,28 +62,33 @@ impl Logic for CompletionDecoder {
                 slot: route.tag.resize::<3>(),
                 index: if word.first { reach.get_bits::<5>(3) } else { previous - 1 },
                 ends: closes | refused,
+                settles: false,
                 failed: refused | word.head.poisoned | word.broken,
             };
         }
 
         let held = self.held.q.val();
         let issue = self.issue.val();
-        let updating = self.updating.q.val();
+        let settles = self.settling.q.val();
         self.due.read_address.next = route.tag.resize::<5>();
         self.expected.d.next = self.due.read_data.val();
         self.checking.d.next = word.first;
-        self.updating.d.next = ours & word.last & !closes;
-        self.refuses_issue.next = updating;
-        self.due.write_enable.next = updating | issue.valid;
-        self.due.write_address.next = if updating {
+        self.settling.d.next = ours & (word.last | closes | refused);
+        self.due.write_enable.next = settles | issue.offered;
+        self.due.write_address.next = if settles {
             concat::<5>((held.port, held.slot))
         } else {
             concat::<5>((issue.port, issue.slot))
         };
-        self.due.write_data.next = if updating { previous - 1 } else { issue.top };
-        let misplaced = self.checking.q.val() & (held.index != self.expected.q.val());
+        self.due.write_data.next = if settles { previous - 1 } else { issue.top };
+        let strayed = if self.checking.q.val() {
+            held.index != self.expected.q.val()
+        } else {
+            self.strayed.q.val()
+        };
+        self.strayed.d.next = strayed;
         self.fill.next =
-            Fill { valid: self.filling.q.val(), failed: held.failed | misplaced, ..held };
+            Fill { valid: self.filling.q.val(), settles, failed: held.failed | strayed, ..held };
 
         self.joined.next = 0.into();
         for i in 0..8 {

@@ -35,7 +35,7 @@ const CONTROL_HALF: u64 = 0xFFFF;
 #[derive(LogicBlock, Default)]
 pub(super) struct ConfigSpace {
     pub clock: Signal<In, Domain>,
-    /// A write must name its target a cycle ahead.
+    /// A write must read its target a cycle ahead.
     pub access: Signal<In, ConfigAccess>,
     pub value: Signal<Out, Bits<32>>,
     /// For the registers that other blocks keep.
@@ -83,7 +83,8 @@ impl ConfigSpace {
 }
 
 /// A type 0 header with the power management and PCI Express capabilities.
-/// `value` follows `access` by a cycle. The function learns its id from each write.
+/// `value` follows a read by a cycle, and is otherwise zero.
+/// The function learns its id from each write.
 #[hdl]
 impl Logic for ConfigSpace {
     fn update(&mut self) {
@@ -134,6 +135,9 @@ impl Logic for ConfigSpace {
             offset::DEVICE_CONTROL_2 => self.timeout_code.q.val().resize::<32>(),
             _ => self.others_value.val(),
         };
+        if !access.read {
+            self.selected.d.next = 0.into();
+        }
 
         let lanes = concat::<32>((
             if access.enables.get_bit(3) { bits::<8>(0xFF) } else { 0.into() },

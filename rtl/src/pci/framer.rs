@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::tlp::kind;
 
-use super::records::{Head, Payload, Span, TlpBeat};
+use super::records::{Head, Span, TlpBeat};
 
 states! { enum Step { Head, Address, Payload } }
 
@@ -12,37 +12,46 @@ pub(super) struct TlpFramer {
     pub clock: Signal<In, Domain>,
     pub id: Signal<In, Bits<16>>,
     pub spans: Sink<Span>,
-    /// The one of these three that a span names is assumed to be valid whenever a beat needs it.
-    pub buffered: Sink<Bits<64>>,
-    pub express: Sink<Bits<64>>,
+    /// Assumed to be valid whenever a beat needs it.
+    pub payload: Sink<Bits<64>>,
     pub message: Signal<In, Bits<16>>,
     pub beats: Source<TlpBeat>,
     pub busy: Signal<Out, bool>,
     step: Reg<Step>,
-    /// The offset of the last byte from the start of the next beat that has payload.
-    reach: DataReg<Bits<9>>,
+    /// This beat has payload; and that comes from `payload`.
+    carries: Reg<bool>,
+    draws: Reg<bool>,
+    /// Beats of payload after the next.
+    words_left: DataReg<Bits<6>>,
     on_last_word: DataReg<bool>,
-    more: DataReg<bool>,
-    payload: DataReg<Payload>,
+    ends_low: DataReg<bool>,
+    /// The write is cut inside a word, and the next span needs the upper half.
+    keeps_word: DataReg<bool>,
+    ends_write: DataReg<bool>,
 }
 
 /// Gives a memory read or write for each span, with no idle cycle inside or between them. The
-/// header has three doublewords below 4 GiB, and four from there. Unused bits are never unknown.
+/// header has three doublewords below 4 GiB, and four from there. Unused bits are never unknown,
+/// and `beats` is zero while it is idle.
 #[hdl]
 impl Logic for TlpFramer {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, reach, on_last_word, more, payload);
+        dff_setup!(self, clock, step, carries, draws, words_left, on_last_word, ends_low);
+        dff_setup!(self, clock, keeps_word, ends_write);
         let step = self.step.q.val();
         let span = self.spans.data.val();
-        let reach = self.reach.q.val();
+        let carries = self.carries.q.val();
+        let draws = self.draws.q.val();
+        let on_last_word = self.on_last_word.q.val();
         let ready = self.beats.ready.val();
         let busy = self.spans.valid.val() | (step != Step::Head);
 
         let last_dword = span.reach.get_bits::<7>(2);
+        let dwords = last_dword + 1;
         let from_first = bits::<4>(0xF) << span.address.resize::<2>();
         let to_last = bits::<4>(0xF) >> !span.reach.resize::<2>();
         let head = Head {
-            length: (last_dword + 1).resize::<10>(),
+            length: dwords.resize::<10>(),
             kind: kind::MEMORY.into(),
             long: span.long,
             has_data: span.write,
@@ -52,72 +61,65 @@ impl Logic for TlpFramer {
             requester: self.id.val(),
             ..Head::default()
         };
-        let address_low = concat::<32>((span.address.get_bits::<30>(2), bits::<2>(0)));
-        let address_high = span.address.get_bits::<32>(32);
-        let payload = self.payload.q.val();
-        let message = self.message.val().resize::<32>();
-        let word = match payload {
-            Payload::Buffered => self.buffered.data.val(),
-            Payload::Express => self.express.data.val(),
-            Payload::Message => concat::<64>((message, message)),
-        };
-        let payload_low = word.get_bits::<32>(0).swap_bytes();
-        let payload_high = word.get_bits::<32>(32).swap_bytes();
+        let low = concat::<32>((span.address.get_bits::<30>(2), bits::<2>(0)));
+        let long_address = concat::<64>((low, span.address.get_bits::<32>(32)));
+        let message = self.message.val().resize::<32>().swap_bytes();
+        let word = self.payload.data.val();
 
+        // Each part is zero outside its own beats, which costs less than choosing among them.
+        let at_head = step == Step::Head;
         let at_address = step == Step::Address;
-        let carries = (step == Step::Payload) | (at_address & span.write & !span.long);
-        let ends = carries & self.on_last_word.q.val();
-        let ends_low = ends & !reach.get_bit(2);
-        let last = ends | (at_address & !span.write);
+        let at_payload = step == Step::Payload;
+        let none = bits::<32>(0);
+        let opening = if at_head & busy { Bits::<64>::from(head) } else { bits::<64>(0) };
+        let long = if at_address & span.long { long_address } else { bits::<64>(0) };
+        let short = if at_address & !span.long { low } else { none };
+        let drawn = concat::<64>((
+            if draws { word.get_bits::<32>(32).swap_bytes() } else { none },
+            if draws & at_payload { word.get_bits::<32>(0).swap_bytes() } else { none },
+        ));
+        let signalled = concat::<64>((
+            if carries & !draws { message } else { none },
+            if at_payload & !draws { message } else { none },
+        ));
+
+        let ends = carries & on_last_word;
+        let ends_read = at_address & !span.write;
         self.busy.next = busy;
         self.beats.valid.next = busy;
         self.beats.data.next = TlpBeat {
-            data: match step {
-                Step::Head => {
-                    if busy {
-                        Bits::<64>::from(head)
-                    } else {
-                        0.into()
-                    }
-                }
-                Step::Address => {
-                    if span.long {
-                        concat::<64>((address_low, address_high))
-                    } else if span.write {
-                        concat::<64>((payload_high, address_low))
-                    } else {
-                        address_low.resize::<64>()
-                    }
-                }
-                Step::Payload => concat::<64>((payload_high, payload_low)),
-            },
-            both: !ends_low & !(at_address & !span.write & !span.long),
-            last,
-            ends_write: ends & !self.more.q.val() & (payload != Payload::Message),
+            data: opening | long | short.resize::<64>() | drawn | signalled,
+            both: !(ends & self.ends_low.q.val()) & !(ends_read & !span.long),
+            last: ends | ends_read,
+            ends_write: ends & self.ends_write.q.val(),
         };
         self.spans.ready.next = ready & at_address;
-        // Where a write is cut inside a word, the next span needs the upper half.
-        let keeps_word = ends_low & self.more.q.val();
-        self.buffered.ready.next = ready & carries & (payload == Payload::Buffered) & !keeps_word;
-        self.express.ready.next = ready & carries & (payload == Payload::Express);
+        self.payload.ready.next = ready & draws & !(on_last_word & self.keeps_word.q.val());
 
-        if step == Step::Head {
-            let reach_in_beats = span.reach + concat::<3>((!span.long, bits::<2>(0))).resize::<9>();
-            self.reach.d.next = reach_in_beats;
+        if at_head {
+            // Behind a short header, the payload starts in the upper half of a beat.
+            let last_place = if span.long { last_dword } else { dwords };
+            let ends_low = last_dword.get_bit(0) != span.long;
+            self.words_left.d.next = last_place.get_bits::<6>(1);
             self.on_last_word.d.next = (last_dword == 0) | (span.long & (last_dword == 1));
-            self.more.d.next = span.more;
-            self.payload.d.next = span.payload;
+            self.ends_low.d.next = ends_low;
+            self.keeps_word.d.next = ends_low & span.more;
+            self.ends_write.d.next = !span.more & !span.is_interrupt;
         } else if ready & carries {
-            self.reach.d.next = reach - 8;
-            self.on_last_word.d.next = reach.get_bits::<6>(3) == 1;
+            self.words_left.d.next = self.words_left.q.val() - 1;
+            self.on_last_word.d.next = self.words_left.q.val() == 1;
         }
         if ready & busy {
-            self.step.d.next = if last {
-                Step::Head
-            } else if step == Step::Head {
+            let goes_on = !ends & !ends_read;
+            let will_carry = if at_head { span.write & !span.long } else { goes_on };
+            self.carries.d.next = will_carry;
+            self.draws.d.next = will_carry & if at_payload { draws } else { !span.is_interrupt };
+            self.step.d.next = if at_head {
                 Step::Address
-            } else {
+            } else if goes_on {
                 Step::Payload
+            } else {
+                Step::Head
             };
         }
     }

@@ -7,7 +7,7 @@ use super::inquiry_decoder::InquiryDecoder;
 use super::inquiry_queue::InquiryQueue;
 use super::ports::{MmioWrite, TlpSink};
 use super::receiver::TlpReceiver;
-use super::records::{Arrival, Bars, Inquiry, TlpBeat};
+use super::records::{Arrival, Bars, Inquiry, TlpBeat, WindowRead};
 use super::store_queue::StoreQueue;
 use crate::Params;
 
@@ -17,7 +17,7 @@ pub(super) struct TlpInbound {
     pub tlps: TlpSink,
     pub bars: Signal<In, Bars>,
     pub stores: Source<MmioWrite>,
-    pub window_reads: Source<Inquiry>,
+    pub window_reads: Source<WindowRead>,
     /// The other requests that need a completion.
     pub inquiries: Source<Inquiry>,
     /// Every word, for the read engine to find its completions in.
@@ -27,6 +27,7 @@ pub(super) struct TlpInbound {
     /// It takes no beat.
     pub full: Signal<Out, bool>,
     pub has_stores: Signal<Out, bool>,
+    pub has_window_reads: Signal<Out, bool>,
     pub has_inquiries: Signal<Out, bool>,
     accepting: Reg<bool>,
     receiver: TlpReceiver,
@@ -38,13 +39,17 @@ pub(super) struct TlpInbound {
 
 impl TlpInbound {
     pub fn new(params: &Params) -> Self {
-        Self { bar_decoder: BarDecoder::new(params), ..Self::default() }
+        Self {
+            bar_decoder: BarDecoder::new(params),
+            inquiry_queue: InquiryQueue::new(),
+            ..Self::default()
+        }
     }
 }
 
 /// Sorts incoming TLPs. No request leaves before the stores that came before it have been taken.
-/// `tready` comes from a register, and falls only when a dozen words of stores or a dozen other
-/// requests are waiting.
+/// `tready` comes from a register, and falls only when a dozen words of stores are waiting, or
+/// more requests than their queues promise to hold.
 #[hdl]
 impl Logic for TlpInbound {
     fn update(&mut self) {
@@ -72,10 +77,11 @@ impl Logic for TlpInbound {
         self.store_queue.word.next = word;
         self.store_queue.preview.next = self.receiver.preview.val();
         self.store_queue.place.next = self.bar_decoder.place.val();
-        self.store_queue.mark.next = self.inquiry_decoder.valid.val();
-        self.inquiry_queue.arrives.next = self.inquiry_decoder.valid.val();
+        self.store_queue.marks.next = self.inquiry_decoder.valid.val();
+        self.store_queue.mark.next = self.inquiry_decoder.marker.val();
+        self.inquiry_queue.arrives.next = self.inquiry_decoder.marker.val();
         self.inquiry_queue.inquiry.next = self.inquiry_decoder.inquiry.val();
-        self.inquiry_queue.released.next = self.store_queue.marker_leaves.val();
+        self.inquiry_queue.released.next = self.store_queue.released.val();
 
         connect!(self.store_queue.stores => self.stores);
         connect!(self.inquiry_queue.window_reads => self.window_reads);
@@ -85,6 +91,7 @@ impl Logic for TlpInbound {
         self.malformed.next = self.receiver.malformed.val();
         self.full.next = !self.accepting.q.val();
         self.has_stores.next = self.store_queue.busy.val();
-        self.has_inquiries.next = self.inquiry_queue.busy.val();
+        self.has_window_reads.next = self.inquiry_queue.has_window_reads.val();
+        self.has_inquiries.next = self.inquiry_queue.has_others.val();
     }
 }

@@ -1,59 +1,81 @@
 //! Holds the requests that need a completion behind the stores that came before them.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::pci::WAITING_WINDOW_READS;
 
-use super::records::{Action, Inquiry};
-use super::store_queue::NEARLY_FULL;
+use super::records::{Inquiry, Marker, OpenRead, WindowRead};
+use super::turnstile::Turnstile;
+
+const WAITING_OTHERS: usize = 12;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct InquiryQueue {
     pub clock: Signal<In, Domain>,
-    pub arrives: Signal<In, bool>,
+    pub arrives: Signal<In, Marker>,
     pub inquiry: Signal<In, Inquiry>,
     /// One more request has no store ahead of it.
-    pub released: Signal<In, bool>,
-    pub window_reads: Source<Inquiry>,
+    pub released: Signal<In, Marker>,
+    /// Straight from a block RAM.
+    pub window_reads: Source<WindowRead>,
     pub others: Source<Inquiry>,
     pub has_room: Signal<Out, bool>,
-    pub busy: Signal<Out, bool>,
-    queue: Fifo<Inquiry>,
-    /// How many of the oldest requests have been released.
-    free: Reg<Bits<5>>,
-    holding: Reg<bool>,
-    held: DataReg<Inquiry>,
+    pub has_window_reads: Signal<Out, bool>,
+    pub has_others: Signal<Out, bool>,
+    backlog: Ram<WindowRead, 16>,
+    backlog_order: Turnstile,
+    queue: LutRam<Inquiry, 16>,
+    queue_order: Turnstile,
 }
 
-/// Gives each request once it is released, in order, one in every two cycles. Later stores and
-/// completions pass those that wait.
+impl InquiryQueue {
+    pub fn new() -> Self {
+        Self {
+            backlog: Ram::new(Turnstile::depth(WAITING_WINDOW_READS)),
+            backlog_order: Turnstile::new(WAITING_WINDOW_READS),
+            queue: LutRam::new(Turnstile::depth(WAITING_OTHERS)),
+            queue_order: Turnstile::new(WAITING_OTHERS),
+            ..Self::default()
+        }
+    }
+}
+
+/// Gives each request once it is released. Later stores and completions pass those that wait. Reads
+/// of the window wait for peers, so they have a queue of their own, longer than a host has tags.
 #[hdl]
 impl Logic for InquiryQueue {
     fn update(&mut self) {
-        dff_setup!(self, clock, free, holding, held);
-        clock!(self, clock, queue);
-        self.queue.push.valid.next = self.arrives.val();
-        self.queue.push.data.next = self.inquiry.val();
-        self.has_room.next = self.queue.level.val() < NEARLY_FULL;
+        clock!(self, clock, backlog, backlog_order, queue, queue_order);
+        let inquiry = self.inquiry.val();
+        self.backlog_order.arrives.next = self.arrives.val().window;
+        self.backlog_order.released.next = self.released.val().window;
+        self.backlog_order.taken.next = self.window_reads.ready.val();
+        self.backlog.write_enable.next = true;
+        self.backlog.write_address.next = self.backlog_order.write_address.val();
+        self.backlog.write_data.next = WindowRead {
+            first_byte: inquiry.first_byte,
+            read: OpenRead {
+                asker: inquiry.asker,
+                last_byte: inquiry.last_byte,
+                page: inquiry.page,
+            },
+        };
+        self.backlog.read_enable.next = true;
+        self.backlog.read_address.next = self.backlog_order.read_address.val();
+        self.window_reads.valid.next = self.backlog_order.offers.val();
+        self.window_reads.data.next = self.backlog.read_data.val();
 
-        let holding = self.holding.q.val();
-        let held = self.held.q.val();
-        let for_window = held.action == Action::ReadWindow;
-        self.window_reads.valid.next = holding & for_window;
-        self.window_reads.data.next = held;
-        self.others.valid.next = holding & !for_window;
-        self.others.data.next = held;
-        self.busy.next = holding | self.queue.pop.valid.val();
+        self.queue_order.arrives.next = self.arrives.val().other;
+        self.queue_order.released.next = self.released.val().other;
+        self.queue_order.taken.next = self.others.ready.val();
+        self.queue.write_enable.next = true;
+        self.queue.write_address.next = self.queue_order.write_address.val();
+        self.queue.write_data.next = inquiry;
+        self.queue.read_address.next = self.queue_order.read_address.val();
+        self.others.valid.next = self.queue_order.offers.val();
+        self.others.data.next = self.queue.read_data.val();
 
-        let free = self.free.q.val();
-        let pops = !holding & (free != 0);
-        let taken =
-            if for_window { self.window_reads.ready.val() } else { self.others.ready.val() };
-        self.queue.pop.ready.next = pops;
-        self.holding.d.next = pops | (holding & !taken);
-        if !holding {
-            self.held.d.next = self.queue.pop.data.val();
-        }
-        if pops != self.released.val() {
-            self.free.d.next = if pops { free - 1 } else { free + 1 };
-        }
+        self.has_room.next = self.backlog_order.has_room.val() & self.queue_order.has_room.val();
+        self.has_window_reads.next = self.backlog_order.busy.val();
+        self.has_others.next = self.queue_order.busy.val();
     }
 }

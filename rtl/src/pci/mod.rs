@@ -19,11 +19,14 @@ mod receiver;
 mod records;
 mod reorder_buffer;
 mod replier;
+mod slot_ring;
 mod store_queue;
 mod store_word;
 mod tag_table;
 mod transmitter;
+mod turnstile;
 mod window_reader;
+mod write_buffer;
 mod write_engine;
 mod write_splitter;
 
@@ -54,7 +57,7 @@ pub struct Pci {
     pub mmio_data: Sink<Bits<32>>,
     /// Each comes after the stores before it have been taken, and may wait for any time.
     pub window_load: Source<WindowLoad>,
-    /// Whole answers, in any order. They wait only for the host to accept TLPs.
+    /// Whole answers, in any order. They wait only for earlier completions to be made and sent.
     pub window_data: Sink<LoadWord>,
     /// A pulse. Its MSI follows every write that has been reported `written`.
     pub interrupt: Signal<In, bool>,
@@ -148,8 +151,7 @@ impl Logic for Pci {
         TlpSource::link(&mut self.m_axis_pcie, &mut self.transmitter.tlps);
         connect!(self.reader.spans => self.transmitter.reads);
         connect!(self.writer.spans => self.transmitter.writes);
-        connect!(self.writer.buffered => self.transmitter.buffered);
-        connect!(self.writer.express => self.transmitter.express);
+        connect!(self.writer.payload => self.transmitter.payload);
         connect!(self.msi.spans => self.transmitter.interrupts);
         self.transmitter.message.next = self.msi.message.val();
         connect!(self.replier.beats => self.transmitter.completions);
@@ -158,8 +160,8 @@ impl Logic for Pci {
 
         self.occupied.next = concat::<8>((
             self.inbound.has_stores.val(),
-            self.window_reader.busy.val(),
-            self.inbound.has_inquiries.val() | self.completer.busy.val(),
+            self.inbound.has_window_reads.val() | self.window_reader.busy.val(),
+            self.inbound.has_inquiries.val() | self.replier.busy.val(),
             self.transmitter.occupied.val() | self.writer.busy.val() | self.reader.requesting.val(),
             self.reader.occupied.val(),
         ));

@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::pci::{msi_control, offset, value};
 
-use super::records::{ConfigWrite, Payload, Span};
+use super::records::{ConfigWrite, Span};
 
 record! {
     struct Control: Bits<32> = msi_control { enabled: bool, vectors_granted: Bits<3> }
@@ -63,7 +63,7 @@ impl Logic for Msi {
             long: self.long.q.val(),
             reach: 3.into(),
             write: true,
-            payload: Payload::Message,
+            is_interrupt: true,
             ..Span::default()
         };
         self.message.next = self.data.q.val();

@@ -6,8 +6,9 @@ use super::completion_decoder::CompletionDecoder;
 use super::completion_timer::CompletionTimer;
 use super::ports::ReadPort;
 use super::read_requester::{READ_PORTS, ReadRequester};
-use super::records::{Arrival, Fill, Issue, Span};
+use super::records::{Arrival, Fill, Issue, Span, TagNews};
 use super::reorder_buffer::ReorderBuffer;
+use super::tag_table::TagTable;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct ReadEngine {
@@ -31,12 +32,17 @@ pub(super) struct ReadEngine {
     requester: ReadRequester,
     decoder: CompletionDecoder,
     timer: CompletionTimer,
+    tags: TagTable,
     buffers: [ReorderBuffer; READ_PORTS],
 }
 
 impl ReadEngine {
     pub fn new() -> Self {
-        Self { buffers: std::array::from_fn(|_| ReorderBuffer::new()), ..Self::default() }
+        Self {
+            tags: TagTable::new(),
+            buffers: std::array::from_fn(|_| ReorderBuffer::new()),
+            ..Self::default()
+        }
     }
 }
 
@@ -45,11 +51,11 @@ impl ReadEngine {
 #[hdl]
 impl Logic for ReadEngine {
     fn update(&mut self) {
-        clock!(self, clock, requester, decoder, timer);
+        clock!(self, clock, requester, decoder, timer, tags);
         self.requester.max_read_request.next = self.max_read_request.val();
         connect!(self.requester.spans => self.spans);
         let issue = self.requester.issue.val();
-        self.requester.hold.next = self.decoder.refuses_issue.val();
+        self.requester.hold.next = self.tags.busy.val();
         self.requesting.next = self.requester.busy.val();
         self.decoder.issue.next = issue;
         self.decoder.id.next = self.id.val();
@@ -60,8 +66,12 @@ impl Logic for ReadEngine {
         self.timer.stalled.next = self.port_stalls.val();
 
         let fill = self.decoder.fill.val();
-        self.timed_out.next = false;
-        self.waiting.next = false;
+        self.tags.issue.next = issue;
+        self.tags.fill.next = fill;
+        self.tags.tick.next = self.timer.tick.val();
+        self.timed_out.next = self.tags.timed_out.val();
+
+        let news = self.tags.news.val();
         self.occupied.next = 0.into();
         for i in 0..READ_PORTS {
             connect!(self.ports[i].request => self.requester.requests[i]);
@@ -69,15 +79,20 @@ impl Logic for ReadEngine {
             self.requester.has_room[i].next = self.buffers[i].has_room.val();
             self.requester.newest[i].next = self.buffers[i].newest.val();
             self.buffers[i].clock.next = self.clock.val();
-            self.buffers[i].issue.next =
-                Issue { valid: issue.valid & (issue.port == i as u64), ..issue };
+            let is_asking = issue.port == i as u64;
+            self.buffers[i].issue.next = Issue {
+                offered: issue.offered & is_asking,
+                valid: issue.valid & is_asking,
+                ..issue
+            };
             self.buffers[i].fill.next =
-                Fill { valid: fill.valid & (fill.port == i as u64), ..fill };
+                Fill { valid: self.tags.expected.val() & (fill.port == i as u64), ..fill };
             self.buffers[i].fill_data.next = self.decoder.data.val();
-            self.buffers[i].tick.next = self.timer.tick.val();
-            self.timed_out.next = self.timed_out.val() | self.buffers[i].timed_out.val();
-            self.waiting.next = self.waiting.val() | self.buffers[i].waiting.val();
+            self.buffers[i].news.next =
+                TagNews { valid: news.valid & (news.port == i as u64), ..news };
+            self.buffers[i].wary.next = self.tags.wary.val().get_bit(i);
             self.occupied.next = self.occupied.val().replace_bit(i, self.buffers[i].occupied.val());
         }
+        self.waiting.next = self.tags.waiting.val() & self.occupied.val().any();
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct TlpReceiver {
     /// The first beat waits here, as the last word of the TLP before may still be leaving.
     opening: DataReg<Head>,
     dwords_left: DataReg<Bits<10>>,
+    /// That is one or two.
+    nearly_done: DataReg<bool>,
     shifted: DataReg<bool>,
     carry: DataReg<Bits<32>>,
     /// The last doubleword is in `carry`, and needs a word of its own.
@@ -39,7 +41,7 @@ pub(super) struct TlpReceiver {
 #[hdl]
 impl Logic for TlpReceiver {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, opening, dwords_left, shifted, carry);
+        dff_setup!(self, clock, step, opening, dwords_left, nearly_done, shifted, carry);
         dff_setup!(self, clock, spilling, leaving, cut_short, held);
         let takes = self.takes.val();
         let beat = self.beat.val();
@@ -56,10 +58,11 @@ impl Logic for TlpReceiver {
         self.malformed.next = self.cut_short.q.val();
 
         let address = if head.long { high } else { low };
-        let odd = address.get_bit(2);
+        // Configuration data stay in the upper half. Stores and completions lack this bit of `kind`.
+        let odd = address.get_bit(2) | (head.kind & kind::CONFIG).any();
         let bare = second & !head.has_data;
         let carries = payload | (second & head.has_data & !head.long);
-        let ends = carries & ((left == 1) | (payload & (left == 2)));
+        let ends = carries & self.nearly_done.q.val() & (payload | left.get_bit(0));
         let ends_high = second | !left.get_bit(0);
         let whole = if bare { beat.both | !head.long } else { ends & (beat.both | !ends_high) };
         let broken = (second | payload) & beat.last & !whole;
@@ -74,14 +77,17 @@ impl Logic for TlpReceiver {
         self.cut_short.d.next = takes & (broken | (first & beat.last));
         let data = concat::<64>((upper.swap_bytes(), lower.swap_bytes()));
         let none_gone = self.held.q.val().first & !self.leaving.q.val();
+        let in_page = self.held.q.val().in_page + self.leaving.q.val().resize::<9>();
         self.preview.next = Arrival {
             valid: takes & payload,
+            in_page,
             data,
             first: none_gone,
             last: closes,
             broken,
             ..self.held.q.val()
         };
+        self.held.d.next.in_page = if second { address.get_bits::<9>(3) } else { in_page };
         self.held.d.next.data = data;
         self.held.d.next.first = second | none_gone;
         self.held.d.next.last = spilling | closes;
@@ -89,12 +95,15 @@ impl Logic for TlpReceiver {
 
         if first {
             self.opening.d.next = Head::from(beat.data);
-            self.dwords_left.d.next = Head::from(beat.data).length;
+            let length = Head::from(beat.data).length;
+            self.dwords_left.d.next = length;
+            self.nearly_done.d.next = (length == 1) | (length == 2);
             self.shifted.d.next = false;
         }
         if second {
             self.held.d.next.head = head;
             self.held.d.next.address = address;
+            self.held.d.next.further_dwords = head.length - 1;
             self.held.d.next.purpose = if head.prefix | (head.kind >= kind::MESSAGE) {
                 Purpose::Ignored
             } else {
@@ -119,6 +128,7 @@ impl Logic for TlpReceiver {
             }
             if carries {
                 self.dwords_left.d.next = left - concat::<2>((payload, second)).resize::<10>();
+                self.nearly_done.d.next = (left == 3) | if payload { left == 4 } else { left == 2 };
             }
             self.step.d.next = if beat.last {
                 Step::First

@@ -3,17 +3,12 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::tlp;
 
-use super::ports::HostWrite;
-
 states! {
     /// Which block an incoming TLP is for.
     pub enum Purpose { Ignored, Store, Inquiry, Completion }
 
     /// What a request that needs a completion asks for.
-    pub enum Action { Unsupported, ReadRegisters, ReadWindow, ReadConfig, WriteConfig }
-
-    /// Where the data of an outgoing write wait.
-    pub enum Payload { Buffered, Express, Message }
+    pub enum Action { Unsupported, ReadRegisters, ReadConfig, WriteConfig }
 }
 
 record! {
@@ -76,6 +71,10 @@ record! {
         head: Head,
         /// The header's last doubleword.
         address: Bits<32>,
+        /// The header's length, less one.
+        further_dwords: Bits<10>,
+        /// Counts words within the page, so that no store can reach a second doorbell.
+        in_page: Bits<9>,
         data: Bits<64>,
         first: bool,
         last: bool,
@@ -89,17 +88,27 @@ record! {
     /// A request that needs a completion.
     pub struct Inquiry {
         action: Action,
+        is_read: bool,
         locked: bool,
+        in_doorbells: bool,
         asker: Asker,
-        bar: Bits<3>,
-        /// An offset in the BAR, or a configuration target.
-        address: Bits<32>,
         enables: Bits<4>,
         data: Bits<32>,
-        /// A read's first and last byte in its page. Other requests count from 0.
+        /// With `first_byte`, an offset in the BAR or a configuration target.
+        page: Bits<20>,
         first_byte: Bits<12>,
+        /// A read's last byte in its page. Other requests count from 0.
         last_byte: Bits<12>,
     }
+
+    /// Stands for a read of the window BAR, for another [`Inquiry`], or for none.
+    pub struct Marker { window: bool, other: bool }
+
+    /// What stays the same while a read of the window BAR is served. The page comes last, so that
+    /// the bits which a small BAR lacks cost no RAM.
+    pub struct OpenRead { asker: Asker, last_byte: Bits<12>, page: Bits<20> }
+
+    pub struct WindowRead { first_byte: Bits<12>, read: OpenRead }
 
     /// The next completion of a request, which still lacks `first_byte` to `last_byte`.
     pub struct Reply {
@@ -107,19 +116,24 @@ record! {
         unsupported: bool,
         locked: bool,
         has_data: bool,
-        all_ones: bool,
         first_byte: Bits<12>,
         last_byte: Bits<12>,
     }
 
     /// One access to configuration space.
-    pub struct ConfigAccess { target: ConfigTarget, write: bool, enables: Bits<4>, data: Bits<32> }
+    pub struct ConfigAccess {
+        target: ConfigTarget,
+        read: bool,
+        write: bool,
+        enables: Bits<4>,
+        data: Bits<32>,
+    }
 
     /// What the host writes, merged with the bytes that it leaves alone.
     pub struct ConfigWrite { valid: bool, offset: Bits<12>, value: Bits<32> }
 
-    /// A write, and whether its data go through the express queue.
-    pub struct RoutedWrite { write: HostWrite, express: bool }
+    /// A word of a write, in the lanes of its TLP, and whether it goes round the buffer's RAM.
+    pub struct PayloadWord { data: Bits<64>, express: bool }
 
     /// What one memory request of the node covers.
     pub struct Span {
@@ -129,14 +143,18 @@ record! {
         /// The offset of the last byte from the start of the first doubleword.
         reach: Bits<9>,
         write: bool,
-        payload: Payload,
+        /// Its payload is the MSI message.
+        is_interrupt: bool,
         /// Another span of the same write follows.
         more: bool,
         tag: Bits<5>,
     }
 
-    /// A read request that has taken a tag.
+    /// A read request and its tag.
     pub struct Issue {
+        /// It may leave. Tables are written on this, which is known early.
+        offered: bool,
+        /// It leaves.
         valid: bool,
         port: Bits<2>,
         slot: Bits<3>,
@@ -155,8 +173,16 @@ record! {
         index: Bits<5>,
         /// No more will come for this tag.
         ends: bool,
+        /// It is valid, and `ends` or is the last of its TLP.
+        settles: bool,
+        /// This word or an earlier one of its TLP is bad.
         failed: bool,
     }
+
+    pub struct Progress { ended: bool, failed: bool }
+
+    /// The state of a tag, whenever it may have changed.
+    pub struct TagNews { valid: bool, port: Bits<2>, slot: Bits<3>, progress: Progress }
 
     /// Events that configuration space records.
     pub struct Errors {

@@ -3,25 +3,24 @@
 use scivia_hdl::prelude::*;
 
 use super::ports::ReadWord;
-use super::records::{Fill, Issue};
-use super::tag_table::TagTable;
+use super::records::{Fill, Issue, TagNews};
+use super::slot_ring::SlotRing;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct ReorderBuffer {
     pub clock: Signal<In, Domain>,
     pub issue: Signal<In, Issue>,
     pub newest: Signal<Out, Bits<3>>,
+    /// Gives no room.
+    pub wary: Signal<In, bool>,
     pub has_room: Signal<Out, bool>,
+    /// Valid only for a request that is open.
     pub fill: Signal<In, Fill>,
     pub fill_data: Signal<In, Bits<64>>,
-    pub tick: Signal<In, bool>,
-    pub timed_out: Signal<Out, bool>,
+    pub news: Signal<In, TagNews>,
     pub words: Source<ReadWord>,
-    /// A request awaits the host.
-    pub waiting: Signal<Out, bool>,
     pub occupied: Signal<Out, bool>,
-    tags: TagTable,
-    tops: LutRam<Bits<5>, 3>,
+    ring: SlotRing,
     slots: Ram<Bits<64>, 8>,
     draining: Reg<bool>,
     next_index: DataReg<Bits<5>>,
@@ -33,7 +32,7 @@ pub(super) struct ReorderBuffer {
 
 impl ReorderBuffer {
     pub fn new() -> Self {
-        Self { tops: LutRam::new(8), slots: Ram::new(8 * 32), ..Self::default() }
+        Self { slots: Ram::new(8 * 32), ..Self::default() }
     }
 }
 
@@ -43,40 +42,34 @@ impl ReorderBuffer {
 impl Logic for ReorderBuffer {
     fn update(&mut self) {
         dff_setup!(self, clock, draining, next_index, fetched, fetched_last, fetched_failed);
-        clock!(self, clock, tags, tops, slots, front);
+        clock!(self, clock, ring, slots, front);
         let fill = self.fill.val();
-        self.tags.issue.next = self.issue.val();
-        self.tags.fill.next = fill;
-        self.tags.tick.next = self.tick.val();
-        self.newest.next = self.tags.newest.val();
-        self.has_room.next = self.tags.has_room.val();
-        self.timed_out.next = self.tags.timed_out.val();
-        self.waiting.next = self.tags.waiting.val();
+        self.ring.issue.next = self.issue.val();
+        self.ring.wary.next = self.wary.val();
+        self.ring.news.next = self.news.val();
+        self.newest.next = self.ring.newest.val();
+        self.has_room.next = self.ring.has_room.val();
 
-        self.tops.write_enable.next = self.issue.val().valid;
-        self.tops.write_address.next = self.issue.val().slot;
-        self.tops.write_data.next = self.issue.val().top;
-        self.tops.read_address.next = self.tags.oldest.val();
-        self.slots.write_enable.next = self.tags.expected.val();
+        self.slots.write_enable.next = fill.valid;
         self.slots.write_address.next = concat::<8>((fill.slot, fill.index));
         self.slots.write_data.next = self.fill_data.val();
 
         let draining = self.draining.q.val();
         let fetched = self.fetched.q.val();
         let advances = self.front.push.ready.val();
-        let fetches = draining | self.tags.oldest_ended.val();
-        let index = if draining { self.next_index.q.val() } else { self.tops.read_data.val() };
+        let fetches = draining | self.ring.progress.val().ended;
+        let index = if draining { self.next_index.q.val() } else { self.ring.oldest_top.val() };
         let slot_ends = index == 0;
         self.slots.read_enable.next = advances;
-        self.slots.read_address.next = concat::<8>((self.tags.oldest.val(), index));
-        self.tags.retire.next = advances & fetches & slot_ends;
+        self.slots.read_address.next = concat::<8>((self.ring.oldest.val(), index));
+        self.ring.retire.next = advances & fetches & slot_ends;
         if advances {
             self.draining.d.next = fetches & !slot_ends;
             self.next_index.d.next = index - 1;
             self.fetched.d.next = fetches;
-            self.fetched_last.d.next = slot_ends & !self.tags.oldest_continues.val();
+            self.fetched_last.d.next = slot_ends & !self.ring.oldest_continues.val();
             if !fetched | self.fetched_last.q.val() {
-                self.fetched_failed.d.next = self.tags.oldest_failed.val();
+                self.fetched_failed.d.next = self.ring.progress.val().failed;
             }
         }
 
@@ -88,6 +81,6 @@ impl Logic for ReorderBuffer {
             failed,
         };
         connect!(self.front.pop => self.words);
-        self.occupied.next = self.tags.in_use.val() | fetched | self.front.pop.valid.val();
+        self.occupied.next = self.ring.in_use.val() | fetched | self.front.pop.valid.val();
     }
 }

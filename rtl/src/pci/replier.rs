@@ -5,20 +5,24 @@ use scivia_spec::tlp::{kind, status};
 
 use super::records::{CompletionHead, CompletionRoute, Head, Reply, TlpBeat};
 
-states! { enum Step { Idle, Measuring, Head, Route, Payload, Done } }
+states! { enum Step { Idle, Copying, Gathering, Head, Route, Payload } }
 
-/// Offers one completion, whose data lie ready.
+/// Offers one completion, and once that is taken, its data.
 #[derive(LogicInterface, Default)]
 #[join = "ReplySink"]
 pub(super) struct ReplySource {
-    /// Stays high, with `reply` and the data unchanged, until `done`.
     pub valid: Signal<Out, bool>,
+    /// A pulse, in which `reply` counts.
+    pub taken: Signal<In, bool>,
     pub reply: Signal<Out, Reply>,
-    /// Counts aligned words from the one that holds the first byte.
-    pub index: Signal<In, Bits<4>>,
-    /// That word, in the same cycle.
-    pub word: Signal<Out, Bits<64>>,
-    pub done: Signal<In, bool>,
+    /// `dword` is the next, from the one that holds the first byte. Those past the last are ignored.
+    pub gives: Signal<Out, bool>,
+    /// Zero while the other source is served.
+    pub dword: Signal<Out, Bits<32>>,
+    /// The data are to be all ones, and need not all be given.
+    pub fails: Signal<Out, bool>,
+    /// The completion may leave.
+    pub ends: Signal<Out, bool>,
 }
 
 /// The replier's end of a [`ReplySource`].
@@ -26,10 +30,12 @@ pub(super) struct ReplySource {
 #[join = "ReplySource"]
 pub(super) struct ReplySink {
     pub valid: Signal<In, bool>,
+    pub taken: Signal<Out, bool>,
     pub reply: Signal<In, Reply>,
-    pub index: Signal<Out, Bits<4>>,
-    pub word: Signal<In, Bits<64>>,
-    pub done: Signal<Out, bool>,
+    pub gives: Signal<In, bool>,
+    pub dword: Signal<In, Bits<32>>,
+    pub fails: Signal<In, bool>,
+    pub ends: Signal<In, bool>,
 }
 
 #[derive(LogicBlock, Default)]
@@ -39,14 +45,20 @@ pub(super) struct Replier {
     pub local: ReplySink,
     pub window: ReplySink,
     pub beats: Source<TlpBeat>,
+    pub busy: Signal<Out, bool>,
     step: Reg<Step>,
     from_window: Reg<bool>,
+    /// `from_window`, in the cycle of copying alone.
+    copying_window: Reg<bool>,
     current: DataReg<Reply>,
     dwords: DataReg<Bits<6>>,
     byte_count: DataReg<Bits<12>>,
-    index: DataReg<Bits<4>>,
-    beats_left: DataReg<Bits<5>>,
-    carry: DataReg<Bits<32>>,
+    all_ones: DataReg<bool>,
+    /// The payload, in the lanes of its beats. It starts in the upper half, behind the header's last
+    /// doubleword, whose place a 32nd takes.
+    halves: [LutRam<Bits<32>, 4>; 2],
+    /// Counts doublewords from that place, as they are gathered and as they are sent.
+    place: DataReg<Bits<6>>,
     front: Stage<TlpBeat>,
 }
 
@@ -56,17 +68,26 @@ pub(super) struct Replier {
 #[hdl]
 impl Logic for Replier {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, from_window, current, dwords, byte_count);
-        dff_setup!(self, clock, index, beats_left, carry);
+        dff_setup!(self, clock, step, from_window, copying_window, current, dwords, byte_count);
+        dff_setup!(self, clock, all_ones, place);
         clock!(self, clock, front);
         let step = self.step.q.val();
         let from_window = self.from_window.q.val();
         let current = self.current.q.val();
         let dwords = self.dwords.q.val();
-        self.local.index.next = self.index.q.val();
-        self.window.index.next = self.index.q.val();
-        self.local.done.next = (step == Step::Done) & !from_window;
-        self.window.done.next = (step == Step::Done) & from_window;
+        let place = self.place.q.val();
+        self.local.taken.next = (step == Step::Copying) & !from_window;
+        self.window.taken.next = self.copying_window.q.val();
+        self.copying_window.d.next = false;
+
+        let gathers = self.local.gives.val() | self.window.gives.val();
+        for i in 0..2 {
+            self.halves[i].clock.next = self.clock.val();
+            self.halves[i].write_enable.next = gathers & (place.get_bit(0) == (i == 1));
+            self.halves[i].write_address.next = place.get_bits::<4>(1);
+            self.halves[i].write_data.next = self.local.dword.val() | self.window.dword.val();
+            self.halves[i].read_address.next = place.get_bits::<4>(1);
+        }
 
         let common = Head {
             length: dwords.resize::<10>(),
@@ -97,29 +118,24 @@ impl Logic for Replier {
             requester: current.asker.requester,
         };
 
-        // The payload starts in the upper half of a beat, so even doublewords change lanes.
-        let stored = if from_window { self.window.word.val() } else { self.local.word.val() };
-        let word = if current.all_ones { !bits::<64>(0) } else { stored };
-        let low = word.get_bits::<32>(0).swap_bytes();
-        let high = word.get_bits::<32>(32).swap_bytes();
-        let odd = current.first_byte.get_bit(2);
-        let last = (step != Step::Head) & (self.beats_left.q.val() == 0);
+        let all_ones = self.all_ones.q.val();
+        let last = (step != Step::Head) & (place.get_bits::<5>(1) == dwords.get_bits::<5>(1));
         let both = !last | dwords.get_bit(0);
         let lower = if step == Step::Route {
             Bits::<32>::from(route)
-        } else if odd {
-            low
+        } else if all_ones {
+            !bits::<32>(0)
         } else {
-            self.carry.q.val()
+            self.halves[0].read_data.val().swap_bytes()
         };
-        let upper = if !both {
-            0.into()
-        } else if odd {
-            high
+        // A half that does not count may never have been written.
+        let upper = if all_ones | !both {
+            !bits::<32>(0)
         } else {
-            low
+            self.halves[1].read_data.val().swap_bytes()
         };
-        self.front.push.valid.next = matches!(step, Step::Head | Step::Route | Step::Payload);
+        let starts = (step == Step::Head) & !self.front.pop.valid.val();
+        self.front.push.valid.next = starts | matches!(step, Step::Route | Step::Payload);
         self.front.push.data.next = TlpBeat {
             data: if step == Step::Head {
                 Bits::<64>::from(common) | Bits::<64>::from(outcome)
@@ -131,46 +147,52 @@ impl Logic for Replier {
             ends_write: false,
         };
         connect!(self.front.pop => self.beats);
+        self.busy.next = step != Step::Idle;
 
         let ends = current.first_byte.get_bits::<5>(7) == current.last_byte.get_bits::<5>(7);
         let last_dword = if ends { current.last_byte.get_bits::<5>(2) } else { 31.into() };
         let further_dwords = last_dword - current.first_byte.get_bits::<5>(2);
+        self.dwords.d.next =
+            if current.has_data { further_dwords.resize::<6>() + 1 } else { 0.into() };
+        self.byte_count.d.next = current.last_byte - current.first_byte + 1;
+        let sends = matches!(step, Step::Route | Step::Payload) & self.front.push.ready.val();
+        if gathers | sends {
+            self.place.d.next =
+                place + if step == Step::Gathering { bits::<6>(1) } else { bits::<6>(2) };
+        }
         match step {
             Step::Idle => {
+                let picks_window =
+                    self.window.valid.val() & !(from_window & self.local.valid.val());
+                self.copying_window.d.next = picks_window;
+                if self.window.valid.val() | self.local.valid.val() {
+                    self.from_window.d.next = picks_window;
+                    self.step.d.next = Step::Copying;
+                }
+            }
+            Step::Copying => {
                 self.current.d.next =
                     if from_window { self.window.reply.val() } else { self.local.reply.val() };
-                let asks =
-                    if from_window { self.window.valid.val() } else { self.local.valid.val() };
-                let other_asks =
-                    if from_window { self.local.valid.val() } else { self.window.valid.val() };
-                if asks & !self.front.pop.valid.val() {
-                    self.step.d.next = Step::Measuring;
-                } else if other_asks & !asks {
-                    self.from_window.d.next = !from_window;
-                }
+                self.all_ones.d.next = false;
+                self.place.d.next = 1.into();
+                self.step.d.next = Step::Gathering;
             }
-            Step::Measuring => {
-                self.dwords.d.next =
-                    if current.has_data { further_dwords.resize::<6>() + 1 } else { 0.into() };
-                self.byte_count.d.next = current.last_byte - current.first_byte + 1;
-                self.index.d.next = 0.into();
-                self.step.d.next = Step::Head;
+            Step::Gathering => {
+                self.all_ones.d.next = all_ones | self.local.fails.val() | self.window.fails.val();
+                if self.local.ends.val() | self.window.ends.val() {
+                    self.step.d.next = Step::Head;
+                }
             }
             Step::Head => {
-                self.beats_left.d.next = dwords.get_bits::<5>(1);
-                self.step.d.next = Step::Route;
-            }
-            Step::Route | Step::Payload => {
-                if self.front.push.ready.val() {
-                    self.carry.d.next = high;
-                    self.index.d.next = self.index.q.val() + 1;
-                    self.beats_left.d.next = self.beats_left.q.val() - 1;
-                    self.step.d.next = if last { Step::Done } else { Step::Payload };
+                self.place.d.next = 0.into();
+                if starts {
+                    self.step.d.next = Step::Route;
                 }
             }
-            Step::Done => {
-                self.from_window.d.next = !from_window;
-                self.step.d.next = Step::Idle;
+            Step::Route | Step::Payload => {
+                if sends {
+                    self.step.d.next = if last { Step::Idle } else { Step::Payload };
+                }
             }
         }
     }

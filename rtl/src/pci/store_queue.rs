@@ -3,14 +3,14 @@
 use scivia_hdl::prelude::*;
 
 use super::ports::MmioWrite;
-use super::records::{Arrival, Place, Purpose};
+use super::records::{Arrival, Marker, Place, Purpose};
 use super::store_word::StoreWord;
 
-/// The receiver gives up to four more words after a queue shows this many.
-pub(super) const NEARLY_FULL: u64 = 12;
+/// The receiver gives up to four more words after the queue shows this many.
+const NEARLY_FULL: u64 = 12;
 
 record! {
-    struct Entry { store: MmioWrite, is_marker: bool }
+    struct Entry { store: MmioWrite, marker: Marker }
 }
 
 #[derive(LogicBlock, Default)]
@@ -20,17 +20,16 @@ pub(super) struct StoreQueue {
     /// What `word` will be in the next cycle, if that is known.
     pub preview: Signal<In, Arrival>,
     pub place: Signal<In, Place>,
-    /// Puts a marker behind the stores so far.
-    pub mark: Signal<In, bool>,
-    /// Every store before the oldest marker has been taken.
-    pub marker_leaves: Signal<Out, bool>,
+    /// Puts `mark` behind the stores so far.
+    pub marks: Signal<In, bool>,
+    pub mark: Signal<In, Marker>,
+    /// Every store before this marker has been taken.
+    pub released: Signal<Out, Marker>,
     pub stores: Source<MmioWrite>,
     pub has_room: Signal<Out, bool>,
     /// A store missed the BARs.
     pub missed: Signal<Out, bool>,
     pub busy: Signal<Out, bool>,
-    /// Counts words within the page, so that no TLP can reach a second doorbell.
-    next_in_page: DataReg<Bits<9>>,
     current: StoreWord,
     coming: StoreWord,
     bypassed: Reg<bool>,
@@ -44,34 +43,30 @@ pub(super) struct StoreQueue {
 #[hdl]
 impl Logic for StoreQueue {
     fn update(&mut self) {
-        dff_setup!(self, clock, next_in_page, bypassed);
+        dff_setup!(self, clock, bypassed);
         clock!(self, clock, queue, front);
         let word = self.word.val();
         let place = self.place.val();
         self.current.word.next = word;
         self.current.place.next = place;
-        self.current.next_in_page.next = self.next_in_page.q.val();
-        let store = self.current.store.val();
-        let next_in_page =
-            if word.valid { store.offset.get_bits::<9>(3) + 1 } else { self.next_in_page.q.val() };
-        self.next_in_page.d.next = next_in_page;
         self.coming.word.next = self.preview.val();
         self.coming.place.next = place;
-        self.coming.next_in_page.next = next_in_page;
 
-        let pushes = self.mark.val() | (self.current.valid.val() & !self.bypassed.q.val());
+        let mark = self.mark.val();
+        let pushes = self.marks.val() | (self.current.valid.val() & !self.bypassed.q.val());
         self.queue.push.valid.next = pushes;
-        self.queue.push.data.next = Entry { store, is_marker: self.mark.val() };
+        self.queue.push.data.next = Entry { store: self.current.store.val(), marker: mark };
 
         let queued = self.queue.pop.valid.val();
         let oldest = self.queue.pop.data.val();
+        let is_marker = oldest.marker.window | oldest.marker.other;
         let advances = self.front.push.ready.val();
         let bypasses = self.coming.valid.val() & !queued & !pushes;
-        self.front.push.valid.next = bypasses | (queued & !oldest.is_marker);
+        self.front.push.valid.next = bypasses | (queued & !is_marker);
         self.front.push.data.next = if queued { oldest.store } else { self.coming.store.val() };
         self.queue.pop.ready.next = advances;
         self.bypassed.d.next = bypasses & advances;
-        self.marker_leaves.next = queued & oldest.is_marker & advances;
+        self.released.next = if queued & advances { oldest.marker } else { Marker::default() };
         connect!(self.front.pop => self.stores);
 
         self.has_room.next = self.queue.level.val() < NEARLY_FULL;

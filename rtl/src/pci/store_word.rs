@@ -9,8 +9,6 @@ use super::records::{Arrival, Place, Purpose};
 pub(super) struct StoreWord {
     pub word: Signal<In, Arrival>,
     pub place: Signal<In, Place>,
-    /// Which word of its page this is, unless it is its TLP's first.
-    pub next_in_page: Signal<In, Bits<9>>,
     /// The word belongs to a store that hits a BAR and is not poisoned.
     pub valid: Signal<Out, bool>,
     pub store: Signal<Out, MmioWrite>,
@@ -22,8 +20,6 @@ impl Logic for StoreWord {
     fn update(&mut self) {
         let word = self.word.val();
         let place = self.place.val();
-        let in_page =
-            if word.first { word.address.get_bits::<9>(3) } else { self.next_in_page.val() };
         let odd = word.address.get_bit(2);
         let ends_high = odd == word.head.length.get_bit(0);
         let low_enables = if word.first {
@@ -45,7 +41,7 @@ impl Logic for StoreWord {
             word.valid & (word.purpose == Purpose::Store) & place.hit & !word.head.poisoned;
         self.store.next = MmioWrite {
             bar: place.bar,
-            offset: concat::<32>((place.offset.get_bits::<20>(12), in_page, bits::<3>(0))),
+            offset: concat::<32>((place.offset.get_bits::<20>(12), word.in_page, bits::<3>(0))),
             data: word.data,
             enables: if word.broken { 0.into() } else { concat::<8>((high_enables, low_enables)) },
             last: word.last,

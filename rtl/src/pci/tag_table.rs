@@ -1,103 +1,153 @@
-//! The state of one read port's tags.
+//! The state of the read ports' tags.
 
 use scivia_hdl::prelude::*;
 
-use super::records::{Fill, Issue};
+use super::read_requester::READ_PORTS;
+use super::records::{Fill, Issue, Progress, TagNews};
 
-/// Of the eight slots, two must be free before a read is taken, as it may be split.
-const MOST_IN_USE: u64 = 6;
+record! {
+    /// A tag is `old` if it was open at the last tick. One that is old and no longer open is
+    /// overdue: its read has failed, but the host may still answer.
+    struct Entry { open: bool, old: bool, failed: bool }
+}
 
 #[derive(LogicBlock, Default)]
 pub(super) struct TagTable {
     pub clock: Signal<In, Domain>,
     pub issue: Signal<In, Issue>,
-    /// The slot that the next request takes.
-    pub newest: Signal<Out, Bits<3>>,
-    pub has_room: Signal<Out, bool>,
+    /// No request may be offered in this cycle.
+    pub busy: Signal<Out, bool>,
     pub fill: Signal<In, Fill>,
     /// `fill` is for a request that is still open.
     pub expected: Signal<Out, bool>,
     pub tick: Signal<In, bool>,
+    pub news: Signal<Out, TagNews>,
     pub timed_out: Signal<Out, bool>,
-    pub oldest: Signal<Out, Bits<3>>,
-    /// The whole read that starts in the oldest slot has ended.
-    pub oldest_ended: Signal<Out, bool>,
-    pub oldest_failed: Signal<Out, bool>,
-    pub oldest_continues: Signal<Out, bool>,
-    /// Frees the oldest slot.
-    pub retire: Signal<In, bool>,
+    /// The ports that have an overdue tag, and whether any request is open. Both fall a round late.
+    pub wary: Signal<Out, Bits<READ_PORTS>>,
     pub waiting: Signal<Out, bool>,
-    pub in_use: Signal<Out, bool>,
-    tail: Reg<Bits<4>>,
-    head: Reg<Bits<4>>,
-    room: Reg<bool>,
-    retired: Reg<bool>,
-    open: Reg<Bits<8>>,
-    aged: Reg<Bits<8>>,
-    /// Timed out at the last `tick`, and the host may still answer.
-    overdue: Reg<Bits<8>>,
-    ended: Reg<Bits<8>>,
-    failed: Reg<Bits<8>>,
-    continues: Reg<Bits<8>>,
+    entries: LutRam<Entry, 5>,
+    /// A copy, for the patrol to read.
+    patrolled: LutRam<Entry, 5>,
+    cursor: Reg<Bits<5>>,
+    /// The patrol leaves every other cycle to requests.
+    resting: Reg<bool>,
+    /// This round follows a tick, or reset.
+    ageing: Reg<bool>,
+    clearing: Reg<bool>,
+    /// It is ageing, and not resting.
+    ages: Reg<bool>,
+    saw_overdue: Reg<bool>,
+    overdue_ports: Reg<Bits<READ_PORTS>>,
+    saw_open: Reg<bool>,
+    has_open: Reg<bool>,
 }
 
-/// Hands out a ring of eight slots in order, and follows each until its last completion, an error
-/// or its second `tick`. A poisoned completion fails a read but does not end it, so that a tag is
-/// never reused while the host still answers it. After a timeout there is no room until the late
-/// completions or the next `tick` have come, since they would pass for those of a new read.
+impl TagTable {
+    pub fn new() -> Self {
+        Self {
+            ageing: Reg::new(true),
+            clearing: Reg::new(true),
+            ages: Reg::new(true),
+            ..Self::default()
+        }
+    }
+}
+
+/// Follows each request until its last completion, an error or its second `tick`. A poisoned
+/// completion fails a read but does not end it, so that a tag is never reused while the host still
+/// answers it. A patrol goes round the tags all the time, and ages them in the round after a tick.
 #[hdl]
 impl Logic for TagTable {
     fn update(&mut self) {
-        dff_setup!(self, clock, tail, head, room, retired);
-        dff_setup!(self, clock, open, aged, overdue, ended, failed, continues);
+        dff_setup!(self, clock, cursor, resting, ageing, clearing, ages);
+        dff_setup!(self, clock, saw_overdue, overdue_ports, saw_open, has_open);
+        clock!(self, clock, entries, patrolled);
         let issue = self.issue.val();
         let fill = self.fill.val();
-        let tick = self.tick.val();
-        let open = self.open.q.val();
-        let ended = self.ended.q.val();
-        let failed = self.failed.q.val();
-        let continues = self.continues.q.val();
-        let newest = self.tail.q.val().resize::<3>();
-        let oldest = self.head.q.val().resize::<3>();
-        let used = self.tail.q.val() - self.head.q.val();
+        let cursor = self.cursor.q.val();
+        let clearing = self.clearing.q.val();
+        let fill_tag = concat::<5>((fill.port, fill.slot));
+        self.entries.read_address.next = fill_tag;
+        self.patrolled.read_address.next = cursor;
+        let filled = self.entries.read_data.val();
+        self.expected.next = fill.valid & filled.open;
 
-        let next_ended = concat::<8>((ended.get_bit(0), ended.get_bits::<7>(1)));
-        let next_failed = concat::<8>((failed.get_bit(0), failed.get_bits::<7>(1)));
-        self.newest.next = newest;
-        self.oldest.next = oldest;
-        self.oldest_ended.next = (ended & (!continues | next_ended)).get_bit(oldest.index());
-        self.oldest_failed.next = (failed | (continues & next_failed)).get_bit(oldest.index());
-        self.oldest_continues.next = continues.get_bit(oldest.index());
-        self.expected.next = fill.valid & open.get_bit(fill.slot.index());
-        self.has_room.next = self.room.q.val();
-        self.waiting.next = open.any();
-        self.in_use.next = used != 0;
+        let visited = if clearing { Entry::default() } else { self.patrolled.read_data.val() };
+        let visits = !self.resting.q.val() & !fill.settles;
+        let ages = self.ages.q.val();
+        let is_due = visited.open & visited.old;
+        let tag = if fill.settles {
+            fill_tag
+        } else if ages {
+            cursor
+        } else {
+            concat::<5>((issue.port, issue.slot))
+        };
+        let entry = if fill.settles {
+            Entry {
+                open: filled.open & !fill.ends,
+                old: filled.old & !fill.ends,
+                failed: filled.failed | (filled.open & fill.failed),
+            }
+        } else if ages {
+            Entry {
+                open: visited.open & !visited.old,
+                old: visited.open,
+                failed: visited.failed | is_due,
+            }
+        } else {
+            Entry { open: true, old: false, failed: false }
+        };
+        let writes = fill.settles | ages | issue.offered;
+        self.busy.next = fill.settles | ages;
+        self.entries.write_enable.next = writes;
+        self.entries.write_address.next = tag;
+        self.entries.write_data.next = entry;
+        self.patrolled.write_enable.next = writes;
+        self.patrolled.write_address.next = tag;
+        self.patrolled.write_data.next = entry;
+        self.timed_out.next = visits & ages & is_due;
+        self.news.next = TagNews {
+            valid: writes,
+            port: tag.get_bits::<2>(3),
+            slot: tag.resize::<3>(),
+            progress: Progress { ended: !entry.open, failed: entry.failed },
+        };
 
-        let issued = issue.valid.resize::<8>() << newest;
-        let answered = fill.valid.resize::<8>() << fill.slot;
-        let filled = answered & open;
-        let expired = if tick { open & self.aged.q.val() } else { 0.into() };
-        let closed = expired | if fill.ends { filled } else { 0.into() };
-        let spoiled = expired | if fill.failed { filled } else { 0.into() };
-        // A cycle late, which keeps `retire` off this path.
-        let after_freed = self.retired.q.val().resize::<8>() << oldest;
-        let freed = concat::<8>((after_freed.get_bit(0), after_freed.get_bits::<7>(1)));
-        self.timed_out.next = expired.any();
-        self.open.d.next = (open & !closed) | issued;
-        self.aged.d.next = if tick { open } else { open & self.aged.q.val() };
-        let overdue = if tick { expired } else { self.overdue.q.val() };
-        self.overdue.d.next = if fill.ends { overdue & !answered } else { overdue };
-        self.ended.d.next = (ended | closed) & !freed;
-        self.failed.d.next = (failed | spoiled) & !issued;
-        self.continues.d.next = (continues & !issued) | if issue.more { issued } else { 0.into() };
-
-        self.room.d.next = !issue.valid & (used <= MOST_IN_USE) & !self.overdue.q.val().any();
-        self.retired.d.next = self.retire.val();
-        if issue.valid {
-            self.tail.d.next = self.tail.q.val() + 1;
+        self.wary.next = self.overdue_ports.q.val();
+        self.waiting.next = self.has_open.q.val();
+        let ends_round = visits & cursor.all();
+        let resting = visits & !clearing;
+        let ageing = self.tick.val() | (self.ageing.q.val() & !ends_round);
+        self.resting.d.next = resting;
+        self.ageing.d.next = ageing;
+        self.ages.d.next = ageing & !resting;
+        if visits {
+            let is_overdue = visited.old & (visited.open == ages);
+            let saw_overdue = self.saw_overdue.q.val() | is_overdue;
+            let saw_open = self.saw_open.q.val() | visited.open;
+            let ends_port = cursor.resize::<3>().all();
+            self.cursor.d.next = cursor + 1;
+            self.saw_overdue.d.next = saw_overdue & !ends_port;
+            self.saw_open.d.next = saw_open & !cursor.all();
+            let port = bits::<READ_PORTS>(1) << cursor.get_bits::<2>(3);
+            if saw_overdue {
+                self.overdue_ports.d.next = self.overdue_ports.q.val() | port;
+            } else if ends_port {
+                self.overdue_ports.d.next = self.overdue_ports.q.val() & !port;
+            }
+            if cursor.all() {
+                self.has_open.d.next = saw_open;
+                self.clearing.d.next = false;
+            }
         }
-        if self.retire.val() {
-            self.head.d.next = self.head.q.val() + 1;
+        if issue.offered {
+            self.saw_open.d.next = true;
+            self.has_open.d.next = true;
+        }
+        if self.tick.val() {
+            self.cursor.d.next = 0.into();
         }
     }
 }

@@ -15,8 +15,7 @@ pub(super) struct TlpTransmitter {
     pub bus_master: Signal<In, bool>,
     pub reads: Sink<Span>,
     pub writes: Sink<Span>,
-    pub buffered: Sink<Bits<64>>,
-    pub express: Sink<Bits<64>>,
+    pub payload: Sink<Bits<64>>,
     pub interrupts: Sink<Span>,
     pub message: Signal<In, Bits<16>>,
     /// Assumed to have no gap inside a TLP, and one between TLPs, in which a request gets its turn.
@@ -48,8 +47,7 @@ impl Logic for TlpTransmitter {
         connect!(self.writes => self.arbiter.writes);
         connect!(self.arbiter.spans => self.framer.spans);
         connect!(self.interrupts => self.arbiter.interrupts);
-        connect!(self.buffered => self.framer.buffered);
-        connect!(self.express => self.framer.express);
+        connect!(self.payload => self.framer.payload);
         self.framer.message.next = self.message.val();
         self.framer.id.next = self.id.val();
 
@@ -60,8 +58,14 @@ impl Logic for TlpTransmitter {
             claimed & !self.enabled.q.val() & !self.framer.busy.val()
         };
         self.port.push.valid.next = completing | self.framer.beats.valid.val();
-        self.port.push.data.next =
-            if completing { self.completions.data.val() } else { self.framer.beats.data.val() };
+        let request = self.framer.beats.data.val();
+        let completion = if completing { self.completions.data.val() } else { TlpBeat::default() };
+        self.port.push.data.next = TlpBeat {
+            data: request.data | completion.data,
+            both: if completing { completion.both } else { request.both },
+            last: request.last | completion.last,
+            ..request
+        };
         self.completions.ready.next = completing & self.port.push.ready.val();
         self.framer.beats.ready.next = self.port.push.ready.val();
 

@@ -1,161 +1,165 @@
 //! Keeps the CPU's reads of the window BAR while peers answer them.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::pci::WAITING_WINDOW_READS;
 
 use super::ports::{LoadWord, WindowLoad};
-use super::records::{Asker, Inquiry, Reply};
+use super::records::{OpenRead, Reply, WindowRead};
 use super::replier::ReplySource;
 use crate::Params;
 
 const TAGS: usize = 8;
 
-states! { enum Step { Gathering, Recalling, Replying, Requeueing } }
-
-record! {
-    /// What remains of a read.
-    struct WindowRead { asker: Asker, page: Bits<20>, first_byte: Bits<12>, last_byte: Bits<12> }
-}
+states! { enum Step { Looking, Opening, Recalling, Offering } }
 
 #[derive(LogicBlock, Default)]
 pub(super) struct WindowReader {
     pub clock: Signal<In, Domain>,
-    pub reads: Sink<Inquiry>,
+    pub reads: Sink<WindowRead>,
     pub loads: Source<WindowLoad>,
     pub answers: Sink<LoadWord>,
     pub replies: ReplySource,
     pub busy: Signal<Out, bool>,
-    backlog: BlockFifo<WindowRead>,
-    has_room: Reg<bool>,
-    open: LutRam<WindowRead, 3>,
-    tags_in_use: Reg<Bits<TAGS>>,
-    next_tag: Reg<Bits<3>>,
-    asking: Reg<bool>,
-    load: DataReg<WindowLoad>,
+    open: LutRam<OpenRead, 3>,
+    /// The first byte that each open read still lacks.
+    cursors: LutRam<Bits<12>, 3>,
+    in_use: Reg<Bits<TAGS>>,
+    /// The tags whose read needs another load.
+    unfinished: Reg<Bits<TAGS>>,
     step: Reg<Step>,
-    words: LutRam<Bits<64>, 4>,
-    index: Reg<Bits<4>>,
-    failed: Reg<bool>,
-    answered_tag: Reg<Bits<3>>,
-    answered: DataReg<WindowRead>,
+    tag: Reg<Bits<3>>,
+    offset: DataReg<Bits<32>>,
+    last_byte: DataReg<Bits<7>>,
+    answered_tag: DataReg<Bits<3>>,
+    /// Which half of the answer's word goes to the replier, if any.
+    passing_low: Reg<bool>,
+    passing_high: Reg<bool>,
+    passed: Reg<bool>,
+    /// The answered read goes on, in `next_block`.
+    more: DataReg<bool>,
+    next_block: DataReg<Bits<5>>,
     _pages: Bits<20>,
 }
 
 impl WindowReader {
     pub fn new(params: &Params) -> Self {
-        Self {
-            // The rest of each open read can always come back, as can a read let in just too late.
-            backlog: BlockFifo::new((WAITING_WINDOW_READS + TAGS + 1).next_power_of_two()),
-            _pages: ((params.window_bar_bytes() - 1) >> 12).into(),
-            ..Self::default()
-        }
+        Self { _pages: ((params.window_bar_bytes() - 1) >> 12).into(), ..Self::default() }
     }
 }
 
-/// Cuts reads into loads at multiples of 128 bytes, keeps eight loads open, and takes their
-/// answers in any order. A read has one load open at a time, so its completions stay in order; its
-/// rest goes to the back of the queue. The queue is longer than a host has tags, so that waiting
-/// reads never block the port.
+/// Keeps eight reads open, cuts them into loads at multiples of 128 bytes, and takes the answers in
+/// any order, a doubleword a cycle. A read has one load open at a time, so its completions stay in
+/// order.
 #[hdl]
 impl Logic for WindowReader {
     fn update(&mut self) {
-        dff_setup!(self, clock, has_room, tags_in_use, next_tag, asking, load);
-        dff_setup!(self, clock, step, index, failed, answered_tag, answered);
-        clock!(self, clock, backlog, open, words);
+        dff_setup!(self, clock, in_use, unfinished, step, tag, offset, last_byte, answered_tag);
+        dff_setup!(self, clock, passing_low, passing_high, passed, more, next_block);
+        clock!(self, clock, open, cursors);
         let step = self.step.q.val();
-        let answered = self.answered.q.val();
-        let requeues = step == Step::Requeueing;
-        let admits = self.has_room.q.val() & !requeues;
-        let read = self.reads.data.val();
-        self.has_room.d.next = self.backlog.level.val() < WAITING_WINDOW_READS as u64;
-        self.reads.ready.next = admits;
-        self.backlog.push.valid.next = requeues | (admits & self.reads.valid.val());
-        let next_block = answered.first_byte.get_bits::<5>(7) + 1;
-        let queued = if requeues {
-            WindowRead { first_byte: concat::<12>((next_block, bits::<7>(0))), ..answered }
-        } else {
-            WindowRead {
-                asker: read.asker,
-                page: read.address.get_bits::<20>(12),
-                first_byte: read.first_byte,
-                last_byte: read.last_byte,
-            }
-        };
-        self.backlog.push.data.next = WindowRead { page: queued.page & self._pages, ..queued };
+        let tag = self.tag.q.val();
+        let answered_tag = self.answered_tag.q.val();
+        let in_use = self.in_use.q.val();
+        let unfinished = self.unfinished.q.val();
 
-        let oldest = self.backlog.pop.data.val();
-        let tag = self.next_tag.q.val();
-        let tags_in_use = self.tags_in_use.q.val();
-        let tag_is_free = !tags_in_use.get_bit(tag.index());
-        let asking = self.asking.q.val();
-        let opens = self.backlog.pop.valid.val() & tag_is_free & !asking;
-        self.backlog.pop.ready.next = tag_is_free & !asking;
-        self.open.write_enable.next = tag_is_free;
+        // Answers go first at the RAMs' ports.
+        let replying = self.replies.taken.val();
+        let passed = self.passed.q.val();
+        let opens = (step == Step::Opening) & !passed;
+        self.reads.ready.next = opens;
+        self.open.write_enable.next = opens;
         self.open.write_address.next = tag;
-        self.open.write_data.next = oldest;
-        self.loads.valid.next = asking;
-        self.loads.data.next = self.load.q.val();
-        self.asking.d.next = opens | (asking & !self.loads.ready.val());
-        if !tag_is_free {
-            self.next_tag.d.next = tag + 1;
-        }
-        if !asking {
-            let ends = oldest.first_byte.get_bits::<5>(7) == oldest.last_byte.get_bits::<5>(7);
-            let last_byte = if ends { oldest.last_byte.resize::<7>() } else { 127.into() };
-            self.load.d.next = WindowLoad {
-                tag,
-                offset: concat::<32>((oldest.page & self._pages, oldest.first_byte)),
-                bytes: (last_byte - oldest.first_byte.resize::<7>()).resize::<8>() + 1,
-            };
-        }
-        let opened = opens.resize::<TAGS>() << tag;
-        let closed = self.replies.done.val().resize::<TAGS>() << self.answered_tag.q.val();
-        self.tags_in_use.d.next = (tags_in_use | opened) & !closed;
-        self.busy.next = tags_in_use.any() | self.backlog.level.val().any() | requeues;
-
-        let answer = self.answers.data.val();
-        self.answers.ready.next = step == Step::Gathering;
-        self.words.write_enable.next = step == Step::Gathering;
-        self.words.write_address.next = self.index.q.val();
-        self.words.write_data.next = answer.data;
-        self.words.read_address.next = self.replies.index.val();
-        self.open.read_address.next = self.answered_tag.q.val();
-        self.replies.valid.next = step == Step::Replying;
-        self.replies.word.next = self.words.read_data.val();
-        self.replies.reply.next = Reply {
-            asker: answered.asker,
-            unsupported: false,
-            locked: false,
-            has_data: true,
-            all_ones: self.failed.q.val(),
-            first_byte: answered.first_byte,
-            last_byte: answered.last_byte,
+        self.open.write_data.next = self.reads.data.val().read;
+        self.cursors.write_enable.next = opens | passed;
+        self.cursors.write_address.next = if passed { answered_tag } else { tag };
+        self.cursors.write_data.next = if passed {
+            concat::<12>((self.next_block.q.val(), bits::<7>(0)))
+        } else {
+            self.reads.data.val().first_byte
         };
+        let recalled = if replying { answered_tag } else { tag };
+        self.open.read_address.next = recalled;
+        self.cursors.read_address.next = recalled;
+        let read = self.open.read_data.val();
+        let first_byte = self.cursors.read_data.val();
+        let block = first_byte.get_bits::<5>(7);
+        let more = block != read.last_byte.get_bits::<5>(7);
+
+        let visited = (step == Step::Recalling).resize::<TAGS>() << tag;
+        let answered = passed.resize::<TAGS>() << answered_tag;
+        let closed = if self.more.q.val() { 0.into() } else { answered };
+        self.in_use.d.next = (in_use | visited) & !closed;
+        self.unfinished.d.next = (unfinished & !visited) | (answered & !closed);
+        self.busy.next = in_use.any() | (step != Step::Looking);
+
+        let offset = self.offset.q.val();
+        let further_bytes =
+            self.last_byte.q.val().resize::<8>() - offset.resize::<7>().resize::<8>();
+        self.loads.valid.next = step == Step::Offering;
+        self.loads.data.next = WindowLoad { tag, offset, bytes: further_bytes + 1 };
         match step {
-            Step::Gathering => {
-                if self.answers.valid.val() {
-                    self.answered_tag.d.next = answer.tag;
-                    self.index.d.next = self.index.q.val() + 1;
-                    self.failed.d.next = self.failed.q.val() | answer.failed;
-                    if answer.last {
-                        self.step.d.next = Step::Recalling;
-                    }
+            Step::Looking => {
+                let is_free = !in_use.get_bit(tag.index());
+                if unfinished.get_bit(tag.index()) {
+                    self.step.d.next = Step::Recalling;
+                } else if is_free & self.reads.valid.val() {
+                    self.step.d.next = Step::Opening;
+                } else if !is_free | unfinished.any() {
+                    self.tag.d.next = tag + 1;
+                }
+            }
+            Step::Opening => {
+                if opens {
+                    self.step.d.next = Step::Recalling;
                 }
             }
             Step::Recalling => {
-                self.answered.d.next = self.open.read_data.val();
-                self.index.d.next = 0.into();
-                self.step.d.next = Step::Replying;
-            }
-            Step::Replying => {
-                let more =
-                    answered.first_byte.get_bits::<5>(7) != answered.last_byte.get_bits::<5>(7);
-                if self.replies.done.val() {
-                    self.failed.d.next = false;
-                    self.step.d.next = if more { Step::Requeueing } else { Step::Gathering };
+                self.offset.d.next = concat::<32>((read.page & self._pages, first_byte));
+                self.last_byte.d.next =
+                    if more { 127.into() } else { read.last_byte.resize::<7>() };
+                if !replying {
+                    self.step.d.next = Step::Offering;
                 }
             }
-            Step::Requeueing => self.step.d.next = Step::Gathering,
+            Step::Offering => {
+                if self.loads.ready.val() {
+                    self.step.d.next = Step::Looking;
+                }
+            }
+        }
+
+        let answer = self.answers.data.val();
+        let passing_low = self.passing_low.q.val();
+        let passing_high = self.passing_high.q.val();
+        let gives = (passing_low | passing_high) & self.answers.valid.val();
+        let ends = gives & passing_high & answer.last;
+        let low: Bits<32> = if passing_low { answer.data.get_bits::<32>(0) } else { 0.into() };
+        let high: Bits<32> = if passing_high { answer.data.get_bits::<32>(32) } else { 0.into() };
+        self.answers.ready.next = passing_high;
+        self.replies.valid.next = self.answers.valid.val();
+        self.replies.reply.next = Reply {
+            asker: read.asker,
+            unsupported: false,
+            locked: false,
+            has_data: true,
+            first_byte,
+            last_byte: read.last_byte,
+        };
+        self.replies.gives.next = gives;
+        self.replies.dword.next = low | high;
+        self.replies.fails.next = gives & answer.failed;
+        self.replies.ends.next = ends;
+        self.passed.d.next = ends;
+        if self.answers.valid.val() {
+            self.answered_tag.d.next = answer.tag;
+        }
+        if replying {
+            self.more.d.next = more;
+            self.next_block.d.next = block + 1;
+            self.passing_low.d.next = !first_byte.get_bit(2);
+            self.passing_high.d.next = first_byte.get_bit(2);
+        } else if gives {
+            self.passing_low.d.next = passing_high & !answer.last;
+            self.passing_high.d.next = passing_low;
         }
     }
 }

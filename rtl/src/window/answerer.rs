@@ -31,7 +31,7 @@ pub(super) struct Answerer {
     status: DataReg<Status>,
     failed: DataReg<bool>,
     has_data: DataReg<bool>,
-    out: Skid<LoadWord>,
+    out: Stage<LoadWord>,
 }
 
 /// Answers in the order of the outcomes, and waits only for the host to take them. A failure is in

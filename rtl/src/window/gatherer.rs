@@ -24,7 +24,8 @@ pub(super) struct Gatherer {
     /// Whose run it will have in the next cycle.
     pub upcoming: Signal<Out, ImportId>,
     pub fill: Signal<Out, Fill>,
-    /// A store to a control page sets a word of the ledger.
+    /// It takes a store to a control page; which sets a word of the ledger.
+    pub controls: Signal<Out, bool>,
     pub sets: Signal<Out, bool>,
     pub topic: Signal<Out, Topic>,
     pub word: Signal<Out, LedgerWord>,
@@ -99,7 +100,9 @@ impl Logic for Gatherer {
             },
             data: piece.data,
         };
-        self.sets.next = takes & place.is_control & is_ledger & piece.whole.get_bit(0);
+        let controls = has_piece & !full & place.is_control;
+        self.controls.next = controls;
+        self.sets.next = controls & is_ledger & piece.whole.get_bit(0);
         self.topic.next = Topic { import: place.import, is_lock };
         self.word.next = piece.data.resize::<32>().into();
     }

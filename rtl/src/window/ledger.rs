@@ -10,7 +10,8 @@ const WRITERS: usize = 4;
 #[derive(LogicBlock, Default)]
 pub(super) struct Ledger {
     pub clock: Signal<In, Domain>,
-    /// The CPU's stores, which go first.
+    /// The CPU's stores go first. `claimed` says early that one may set a word.
+    pub claimed: Signal<In, bool>,
     pub sets: Signal<In, bool>,
     pub set_topic: Signal<In, Topic>,
     pub set_word: Signal<In, LedgerWord>,
@@ -54,7 +55,7 @@ impl Logic for Ledger {
         dff_setup!(self, clock, writing, topic, written, fetched, answering, answer);
         dff_setup!(self, clock, has_fault, changing);
         clock!(self, clock, words, faults);
-        let sets = self.sets.val();
+        let claimed = self.claimed.val();
         self.asking.next = 0.into();
         self.chosen.next = self.notes[WRITERS - 1].data.val();
         for i in (0..WRITERS).rev() {
@@ -68,14 +69,14 @@ impl Logic for Ledger {
             self.outranked.next = self.outranked.val() | (self.asking.val() << i as u64);
         }
         for i in 0..WRITERS {
-            self.notes[i].ready.next = !sets & !self.outranked.val().get_bit(i);
+            self.notes[i].ready.next = !claimed & !self.outranked.val().get_bit(i);
         }
         let note = self.chosen.val();
         let set_word = self.set_word.val();
-        let writes = sets | self.asking.val().any();
+        let writes = if claimed { self.sets.val() } else { self.asking.val().any() };
         self.writing.d.next = writes;
-        self.topic.d.next = if sets { self.set_topic.val() } else { note.topic };
-        self.written.d.next = if sets {
+        self.topic.d.next = if claimed { self.set_topic.val() } else { note.topic };
+        self.written.d.next = if claimed {
             set_word
         } else {
             LedgerWord { code: 0.into(), offset: note.status.resize::<28>() }

@@ -128,6 +128,7 @@ impl Logic for Window {
         connect!(self.store_lane.outcome => self.tracker.outcomes);
         self.store_lane.outcome_data.ready.next = true;
 
+        self.ledger.claimed.next = self.gatherer.controls.val();
         self.ledger.sets.next = self.gatherer.sets.val();
         self.ledger.set_topic.next = self.gatherer.topic.val();
         self.ledger.set_word.next = self.gatherer.word.val();

@@ -89,6 +89,24 @@ fn a_completion_behind_stores_that_wait_does_not_time_out(rig: &Rig, port: usize
     Ok(())
 }
 
+fn a_read_times_out_while_completions_fill_the_port(rig: &Rig, port: usize) -> Verdict {
+    /// Completions go first at the table of tags, which may delay a timeout a little.
+    const SLACK: u64 = 64;
+    let mut slot = Slot::new(rig, Settings::default(), 0)?;
+    let page = slot.page();
+    shorten_timeout(&mut slot)?;
+    slot.host.fail_read(ReadFault::Lost);
+    let lost: Vec<_> = failed(slot.start_read(port, page, 8)).collect();
+    slot.run(10)?;
+    let others: Vec<_> = (0..500).flat_map(|_| slot.start_read(0, page, 256)).collect();
+    let waited = slot.until("the timeout", |slot| !slot.readers[port].words.is_empty())?;
+    assert!(waited < 2 * timeout::SHORT_CYCLES + SLACK, "{waited}");
+    slot.drain()?;
+    assert_eq!(slot.readers[port].words.take_all(), lost);
+    assert_eq!(slot.readers[0].words.take_all(), others);
+    Ok(())
+}
+
 fn each_timeout_code_has_its_period(rig: &Rig, other: u64) -> Verdict {
     let mut bench = rig.bench("completion_timer")?;
     let tick = bench.port("tick");
@@ -106,6 +124,7 @@ properties! {
     a_late_completion_is_not_taken_for_a_later_read: 1 cases of 0..4usize;
     tags_of_lost_reads_come_back: 1 cases of 0..4usize;
     a_read_that_a_stalled_host_has_not_taken_does_not_time_out: 1 cases of 0..4usize;
+    a_read_times_out_while_completions_fill_the_port: 2 cases of 1..4usize;
     each_timeout_code_has_its_period: 1 cases of prop_oneof![Just(0), 3..16u64];
     a_completion_behind_stores_that_wait_does_not_time_out: 1 cases of 0..4usize;
 }
