@@ -13,7 +13,7 @@ states! {
     /// `scivia_spec::via::Command`.
     pub enum Verb { Query, Open, Connect, Close, Break, Permit }
 
-    enum Step { Idle, Asking, Waiting, Noting, Deciding }
+    enum Step { Idle, Asking, Waiting, Noting, Weighing, Deciding }
 }
 
 record! {
@@ -46,6 +46,8 @@ pub(super) struct Contexts {
     pub reply: Signal<In, Reply>,
     step: Reg<Step>,
     action: Reg<Action>,
+    /// What the command calls for next; a `Query` if nothing.
+    due: DataReg<Action>,
     receive: Reg<bool>,
     working: DataReg<bool>,
     found: Reg<ContextStatus>,
@@ -67,7 +69,7 @@ impl Contexts {
 #[hdl]
 impl Logic for Contexts {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, action, receive, working, found);
+        dff_setup!(self, clock, step, action, due, receive, working, found);
         dff_setup!(self, clock, opens, connects, permits, finished);
         let command = self.commands.data.val();
         let action = self.action.q.val();
@@ -83,6 +85,20 @@ impl Logic for Contexts {
             | account.inbound.claimed
             | account.alarm
             | account.alarming;
+
+        let is_new = action == Action::Query;
+        let may_open = (found.state == State::Closed) & !found.working;
+        self.due.d.next = if is_new & (command.verb == Verb::Open) & may_open {
+            Action::Open
+        } else if (command.verb == Verb::Connect) & (found.state == State::Idle) {
+            Action::Connect
+        } else if is_new & (command.verb == Verb::Close) {
+            Action::Close
+        } else if is_new & (command.verb == Verb::Break) {
+            Action::Sever
+        } else {
+            Action::Query
+        };
 
         self.opens.d.next = false;
         self.connects.d.next = false;
@@ -119,22 +135,16 @@ impl Logic for Contexts {
             Step::Noting => {
                 self.found.d.next.working = self.working.q.val() | (receive & found.working);
                 self.receive.d.next = !receive;
-                self.step.d.next = if receive { Step::Deciding } else { Step::Asking };
+                self.step.d.next = if receive { Step::Weighing } else { Step::Asking };
             }
+            Step::Weighing => self.step.d.next = Step::Deciding,
             Step::Deciding => {
-                let may_open = (found.state == State::Closed) & !found.working;
+                let due = self.due.q.val();
                 self.step.d.next = Step::Asking;
-                if (action == Action::Query) & (command.verb == Verb::Open) & may_open {
-                    self.action.d.next = Action::Open;
-                    self.opens.d.next = true;
-                } else if (command.verb == Verb::Connect) & (found.state == State::Idle) {
-                    self.action.d.next = Action::Connect;
-                    self.connects.d.next = true;
-                } else if (action == Action::Query) & (command.verb == Verb::Close) {
-                    self.action.d.next = Action::Close;
-                } else if (action == Action::Query) & (command.verb == Verb::Break) {
-                    self.action.d.next = Action::Sever;
-                } else {
+                self.action.d.next = due;
+                self.opens.d.next = due == Action::Open;
+                self.connects.d.next = due == Action::Connect;
+                if due == Action::Query {
                     self.permits.d.next = command.verb == Verb::Permit;
                     self.finished.d.next = true;
                     self.step.d.next = Step::Idle;

@@ -2,13 +2,11 @@
 
 use scivia_hdl::prelude::*;
 use scivia_spec::descriptor;
-use scivia_spec::via::BLOCK_BYTES;
 
 use crate::tlb::Access;
 use crate::via::directory::Listing;
 use crate::via::{Bookmark, FetchJob, Ordinal, Slot};
 
-const BLOCK_SEGMENTS: u64 = BLOCK_BYTES / descriptor::SEGMENT_BYTES;
 const FIRST_SEGMENTS: u64 = descriptor::ALIGNMENT / descriptor::SEGMENT_BYTES;
 /// Reads that may be in flight, each for a different queue.
 const READS: usize = 4;
@@ -36,7 +34,8 @@ pub(super) struct Fetcher {
     address: DataReg<Bits<32>>,
     /// Segments of the descriptor after the first that is read.
     further: DataReg<Ordinal>,
-    units: DataReg<Bits<5>>,
+    /// Those of them that this read brings.
+    more: DataReg<Bits<4>>,
     in_flight: Fifo<Fetch>,
 }
 
@@ -52,7 +51,7 @@ impl Fetcher {
 #[hdl]
 impl Logic for Fetcher {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, found, address, further, units);
+        dff_setup!(self, clock, step, found, address, further, more);
         clock!(self, clock, in_flight);
         let step = self.step.q.val();
         let job = self.jobs.data.val();
@@ -74,16 +73,17 @@ impl Logic for Fetcher {
         self.further.d.next = bookmark.last - bookmark.following;
         let further = self.further.q.val();
         let in_block = !self.address.q.val().get_bits::<4>(4);
-        let is_nearer = (further < BLOCK_SEGMENTS) & (further.resize::<4>() < in_block);
-        let more = if is_nearer { further.resize::<4>() } else { in_block };
-        self.units.d.next = if !job.refill {
-            FIRST_SEGMENTS.into()
-        } else if job.queue.receive {
-            more.resize::<5>() + 1
+        let is_nearer = !(further >> 4).any() & (further.resize::<4>() < in_block);
+        self.more.d.next = if !job.refill {
+            (FIRST_SEGMENTS - 1).into()
+        } else if !job.queue.receive {
+            0.into()
+        } else if is_nearer {
+            further.resize::<4>()
         } else {
-            1.into()
+            in_block
         };
-        let bytes = concat::<9>((self.units.q.val(), bits::<4>(0)));
+        let bytes = concat::<9>((self.more.q.val().resize::<5>() + 1, bits::<4>(0)));
         self.reads.valid.next = step == Step::Asking;
         self.reads.data.next = Access {
             address: self.address.q.val(),

@@ -21,6 +21,7 @@ record! {
         lands: bool,
         consumes: bool,
         serves: bool,
+        retires: bool,
     }
 }
 
@@ -55,6 +56,7 @@ impl Logic for Bookkeeper {
             lands: entry.descriptor & (action == Action::Settle),
             consumes: entry.descriptor & matches!(action, Action::Accept | Action::Abandon),
             serves: entry.descriptor & matches!(action, Action::Serve | Action::Skip),
+            retires: entry.descriptor & (action == Action::Retire),
         };
         let traits = self.traits.q.val();
         let old = self.account.val();
@@ -68,7 +70,8 @@ impl Logic for Bookkeeper {
         let rings = traits.rings & (old.state != State::Closed);
         let overruns = rings & old.waiting.all();
         let leads = rings & !old.waiting.any();
-        let loads = leads & entry.descriptor & (begun == old.loaded) & (begun + 1 != old.retired);
+        let has_slot = begun + 1 != old.retired;
+        let loads = leads & entry.descriptor & (begun == old.loaded) & has_slot;
         let waits = rings & !overruns & !loads;
 
         let fails = traits.has_fault & !(old.unreliable & traits.is_sent);
@@ -155,6 +158,7 @@ impl Logic for Bookkeeper {
             waits,
             leads,
             loads,
+            may_begin: (old.waiting.any() | rings) & (has_slot | traits.retires),
             tells: !old.told,
             finishes,
             outcome: if old.unreliable & !is_unexplained { old.cause } else { entry.fault },

@@ -33,10 +33,10 @@ impl Logic for Dispatcher {
         let connected = old.state == State::Connected;
         let stopped = !connected & !(queue.receive & (old.state == State::Idle));
 
-        let begun = old.begun.resize::<3>();
-        let may_fetch = !old.refilling & (begun == old.loaded);
+        // Never after a doorbell that `loads`, which has put `loaded` ahead.
+        let may_fetch = !old.refilling & (old.begun.resize::<3>() == old.loaded);
         let refill = old.hungry & !stopped;
-        let may_begin = old.waiting.any() & (begun + 1 != old.retired);
+        let may_begin = entered.may_begin;
         self.fetches.next = may_fetch & (refill | may_begin);
         self.fetch.next = FetchJob {
             queue,
@@ -48,7 +48,6 @@ impl Logic for Dispatcher {
         if may_fetch & refill {
             self.updated.next.refilling = true;
         }
-        // A doorbell that loads its slot has nothing waiting, so one adder serves both.
         if begins | entered.loads {
             self.updated.next.begun = old.begun + 1;
         }

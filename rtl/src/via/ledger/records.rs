@@ -160,6 +160,8 @@ record! {
         leads: bool,
         /// Its copy does too. The account has yet to count it as `begun`.
         loads: bool,
+        /// A descriptor is not yet `begun`, and a slot is free for it.
+        may_begin: bool,
         /// This is the first `Break`.
         tells: bool,
         /// A send has ended, with this outcome.

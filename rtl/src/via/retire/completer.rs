@@ -84,12 +84,14 @@ impl Logic for Completer {
         let is_ripe = is_ready & is_offered;
         let alarms = is_ripe & listed & job.alarm;
         let asks = is_ripe & !alarms;
-        let takes = alarms | (asks & self.writes.ready.val());
-        self.jobs.ready.next = is_ready & listed & (job.alarm | self.writes.ready.val());
-        self.arrivals.ready.next = is_ready & !listed & self.writes.ready.val();
-        let turns = if listed { takes | !has_job } else { has_job & (takes | !has_arrival) };
-        let is_steady = (listed | self.announced.val()) & !takes & !turns;
-        self.listed.d.next = listed ^ turns;
+        let takes_job = is_ready & (job.alarm | self.writes.ready.val());
+        let takes_arrival = is_ready & self.writes.ready.val();
+        self.jobs.ready.next = listed & takes_job;
+        self.arrivals.ready.next = !listed & takes_arrival;
+        let keeps_job = has_job & !takes_job;
+        let keeps_arrival = if has_arrival { !takes_arrival } else { !has_job };
+        let is_steady = if listed { keeps_job } else { self.announced.val() & keeps_arrival };
+        self.listed.d.next = if listed { keeps_job } else { has_job & !keeps_arrival };
         self.is_shown.d.next = is_steady & !self.is_passed_over.val();
         self.is_found.d.next = is_steady & (self.is_found.q.val() | self.is_shown.q.val());
 
