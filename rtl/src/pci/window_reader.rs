@@ -29,7 +29,7 @@ pub(super) struct WindowReader {
     tag: Reg<Bits<3>>,
     offset: DataReg<Bits<32>>,
     last_byte: DataReg<Bits<7>>,
-    answered_tag: DataReg<Bits<3>>,
+    answered_tag: Reg<Bits<3>>,
     /// Which half of the answer's word goes to the replier, if any.
     passing_low: Reg<bool>,
     passing_high: Reg<bool>,
