@@ -20,7 +20,6 @@ pub enum Declaration {
     Memory {
         depth: usize,
         registered_read: bool,
-        in_luts: bool,
     },
     /// Its words, by row and column.
     Rom {

@@ -64,8 +64,6 @@ pub struct Memory {
     /// Holds the array's name, and its width.
     pub array: NetId,
     pub depth: usize,
-    /// Synthesis is told to use LUTs, and not left to choose.
-    pub in_luts: bool,
     pub clock: Expr,
     pub write_enable: Expr,
     pub write_address: Expr,

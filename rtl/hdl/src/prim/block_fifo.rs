@@ -32,11 +32,6 @@ impl<T: Pack> BlockFifo<T> {
             front: Stage::default(),
         }
     }
-
-    /// See [`Ram::sparing_blocks`].
-    pub fn sparing_blocks(self, wanted: bool) -> Self {
-        Self { entries: self.entries.sparing_blocks(wanted), ..self }
-    }
 }
 
 /// As deep as one block RAM at its widest.

@@ -8,9 +8,6 @@ use super::register::Edge;
 use crate::declaration::Declaration;
 use crate::prelude::*;
 
-/// About a thousand LUTs' worth.
-const MOST_BITS_IN_LUTS: usize = 8192;
-
 /// A block RAM: `read_data` follows a cycle after `read_enable`, and holds until the next.
 ///
 /// Reading a word in the cycle that writes it gives X, as it may on a real device.
@@ -41,12 +38,6 @@ pub struct LutRam<T: Pack, const A: usize> {
 impl<T: Pack, const A: usize> Ram<T, A> {
     pub fn new(depth: usize) -> Self {
         Self { _words: Words::new(depth), ..Self::default() }
-    }
-
-    /// If `wanted`, puts it in LUTs, unless it is big enough to make good use of a block RAM.
-    pub fn sparing_blocks(mut self, wanted: bool) -> Self {
-        self._words.in_luts = wanted && self._words.depth * T::BITS <= MOST_BITS_IN_LUTS;
-        self
     }
 }
 
@@ -89,7 +80,6 @@ impl<T: Pack, const A: usize> Logic for LutRam<T, A> {
 /// The Rust model's contents.
 struct Words<T, const A: usize> {
     depth: usize,
-    in_luts: bool,
     written: HashMap<usize, T>,
     edge: Edge,
 }
@@ -104,7 +94,7 @@ impl<T: Pack, const A: usize> Default for Words<T, A> {
 impl<T: Pack, const A: usize> Words<T, A> {
     fn new(depth: usize) -> Self {
         assert!((1..=1 << A).contains(&depth), "{A} address bits cannot serve {depth} words");
-        Self { depth, in_luts: false, written: HashMap::new(), edge: Edge::default() }
+        Self { depth, written: HashMap::new(), edge: Edge::default() }
     }
 
     fn index(&self, address: Bits<A>) -> usize {
@@ -120,8 +110,7 @@ impl<T: Pack, const A: usize> Words<T, A> {
     }
 
     fn declare(&self, registered_read: bool) -> Verilog {
-        Declaration::Memory { depth: self.depth, registered_read, in_luts: self.in_luts }
-            .announce();
+        Declaration::Memory { depth: self.depth, registered_read }.announce();
         Verilog::Empty
     }
 }

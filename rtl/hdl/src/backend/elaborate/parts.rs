@@ -22,8 +22,8 @@ impl Elaborator<'_> {
             (Some(Declaration::Register { width, reset }), _) => {
                 self.declare_register(part, *width, reset.as_deref())
             }
-            (Some(Declaration::Memory { depth, registered_read, in_luts }), _) => {
-                self.declare_memory(part, *depth, *registered_read, *in_luts)
+            (Some(Declaration::Memory { depth, registered_read }), _) => {
+                self.declare_memory(part, *depth, *registered_read)
             }
             (Some(Declaration::Rom { rows }), _) => self.declare_rom(part, rows),
             _ => unreachable!("the library has every other child"),
@@ -82,13 +82,7 @@ impl Elaborator<'_> {
         Ok(())
     }
 
-    fn declare_memory(
-        &mut self,
-        part: &Scope,
-        depth: usize,
-        registered: bool,
-        in_luts: bool,
-    ) -> Refusal<()> {
+    fn declare_memory(&mut self, part: &Scope, depth: usize, registered: bool) -> Refusal<()> {
         let kind = type_of(part, "read_data")?;
         let (name, width) = (flat(&part.field), kind.width());
         let role = if registered { Role::Stored } else { Role::FromPart };
@@ -100,7 +94,6 @@ impl Elaborator<'_> {
         let memory = Memory {
             array: self.circuit.add_net(name, width, Role::Stored),
             depth,
-            in_luts,
             clock: self.input(part, "clock")?.field("clk")?.pack(),
             write_enable: self.input(part, "write_enable")?.pack(),
             write_address: index(self.input(part, "write_address")?),

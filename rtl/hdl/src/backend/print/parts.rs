@@ -26,8 +26,7 @@ impl Printer {
         let [reads, writes, here, there] =
             [read_enable, &memory.write_enable, read_address, write_address]
                 .map(|operand| self.operand(operand));
-        let style = if memory.in_luts { ", ram_style = \"distributed\"" } else { "" };
-        self.line(1, &format!("(* no_rw_check{style} *) {shape}"));
+        self.line(1, &format!("(* no_rw_check *) {shape}"));
         self.line(1, &format!("{always} begin"));
         self.line(2, &write);
         let read_enable = self.expr(read_enable);
