@@ -5,6 +5,8 @@
 //!          ├─ ledger ─┼─ send       a packet at a time
 //! target ──┘          └─ retire     Status and notices
 //! ```
+//!
+//! `intake` and `retire` both find descriptors in the `directory`.
 
 mod control;
 mod directory;
@@ -13,12 +15,14 @@ mod ledger;
 mod records;
 mod retire;
 mod send;
+mod sizes;
 mod target;
 
 use scivia_hdl::prelude::*;
 
 use self::ledger::{Account, Action, Event, FetchJob, Ledger, Number, Reply, RetireJob, SendJob};
 use self::records::*;
+use self::sizes::{context_table, vi_bits};
 use self::{control::Control, directory::Directory, intake::Intake};
 use self::{retire::Retirer, send::Sender, target::Target};
 use crate::Params;

@@ -3,8 +3,6 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::{descriptor, via};
 
-use crate::Params;
-
 /// Descriptors of one queue that have a place on chip. One is kept for the next to begin.
 pub(crate) const SLOTS: usize = 1 << <SlotIndex as Synth>::BITS;
 /// The address width of a table with an entry for each slot.
@@ -18,18 +16,6 @@ pub(crate) type Tag = Bits<12>;
 /// Where a segment lies in its descriptor, in units of its own size.
 pub(crate) type Ordinal = Bits<8>;
 pub(crate) const FIRST_ORDINAL: u64 = descriptor::CONTROL_BYTES / descriptor::SEGMENT_BYTES;
-
-/// The bits that a context's number can have. Where a block clears the others, synthesis removes
-/// them from all that follows.
-pub(super) fn vi_bits(params: &Params) -> u64 {
-    params.contexts.next_power_of_two() as u64 - 1
-}
-
-/// A table with an entry for each context. Synthesis would make one of a few dozen entries from
-/// several hundred LUTs, so any that is deeper than one LUT RAM gets the depth of a block RAM.
-pub(super) fn context_table<T: Pack>(params: &Params) -> Ram<T, 12> {
-    Ram::new(if params.contexts > 16 { params.contexts.max(512) } else { params.contexts })
-}
 
 states! {
     /// `scivia_spec::via::State`.

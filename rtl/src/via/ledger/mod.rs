@@ -10,6 +10,7 @@ mod bookkeeper;
 mod dispatcher;
 mod flows;
 mod job_list;
+mod picker;
 mod records;
 
 use scivia_hdl::prelude::*;
@@ -17,14 +18,10 @@ use scivia_hdl::prelude::*;
 use self::bookkeeper::Bookkeeper;
 use self::dispatcher::Dispatcher;
 use self::job_list::JobList;
+use self::picker::{Picker, REPORTERS};
 pub(crate) use self::records::*;
 use crate::Params;
 use crate::via::{Queue, SLOTS, SlotIndex, vi_bits};
-
-/// Blocks that report events.
-pub(super) const REPORTERS: usize = 9;
-/// They compete in heats of this many, which keeps the choice shallow.
-const HEAT: usize = 3;
 
 record! {
     /// Jobs on their way to the lists.
@@ -50,8 +47,6 @@ pub(super) struct Ledger {
     pub fetch_jobs: Source<FetchJob>,
     pub send_jobs: Source<SendJob>,
     pub retire_jobs: Source<RetireJob>,
-    offered: Signal<Local, Bits<REPORTERS>>,
-    winners: [Signal<Local, Event>; REPORTERS / HEAT],
     picked: DataReg<Event>,
     asking: Reg<bool>,
     cleared: Reg<bool>,
@@ -64,6 +59,7 @@ pub(super) struct Ledger {
     entered: Reg<Reply>,
     due: Reg<Due>,
     accounts: Ram<Account, 13>,
+    picker: Picker,
     bookkeeper: Bookkeeper,
     dispatcher: Dispatcher,
     fetch_list: JobList<FetchJob>,
@@ -103,27 +99,12 @@ impl Logic for Ledger {
 
         // An account cannot be read while one is written.
         let picks = cleared & !self.asking.q.val() & !self.entering.q.val();
-        self.offered.next = 0.into();
         for i in 0..REPORTERS {
-            self.offered.next = self.offered.val().replace_bit(i, self.events[i].valid.val());
+            connect!(self.events[i] => self.picker.events[i]);
         }
-        for i in 0..REPORTERS {
-            let outranked = (self.offered.val() << (REPORTERS - i) as u64).any();
-            self.events[i].ready.next = picks & !outranked;
-        }
-        for heat in (0..REPORTERS / HEAT).rev() {
-            self.winners[heat].next = self.events[HEAT * heat + HEAT - 1].data.val();
-            for i in (0..HEAT - 1).rev() {
-                if self.events[HEAT * heat + i].valid.val() {
-                    self.winners[heat].next = self.events[HEAT * heat + i].data.val();
-                }
-            }
-            let is_entered = self.offered.val().get_bits::<HEAT>(HEAT * heat).any();
-            if is_entered | (heat == REPORTERS / HEAT - 1) {
-                self.picked.d.next = self.winners[heat].val();
-            }
-        }
-        self.asking.d.next = picks & self.offered.val().any();
+        self.picker.first.ready.next = picks;
+        self.picked.d.next = self.picker.first.data.val();
+        self.asking.d.next = picks & self.picker.first.valid.val();
         let asking = self.asking.q.val();
         let picked = self.picked.q.val();
         let asked = Queue { vi: picked.queue.vi & self._vi_bits, ..picked.queue };
