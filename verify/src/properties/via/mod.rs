@@ -1,8 +1,9 @@
 //! Messages between two nodes of a whole cluster, through the driver and down to the byte.
-//! Only `unsound` drives the block alone.
+//! Only `doorbells` and `unsound` drive the block alone.
 
 mod connections;
 mod copies;
+mod doorbells;
 mod errors;
 mod isolation;
 mod mistakes;
@@ -22,6 +23,7 @@ pub fn properties() -> Vec<Property> {
         transfers::properties,
         reads::properties,
         copies::properties,
+        doorbells::properties,
         queues::properties,
         isolation::properties,
         connections::properties,

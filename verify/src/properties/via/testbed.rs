@@ -1,5 +1,5 @@
-//! The VIA block alone, with one connected VI, a host that allows every write and answers no read,
-//! and a transport that delivers whatever a property likes.
+//! The VIA block alone, with one connected VI, a host that allows every write and at first answers
+//! no read, and a transport that delivers whatever a property likes.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use super::pair::Fallible;
 use crate::prelude::*;
 
 /// Long enough for all that follows from a doorbell or a packet.
-const SETTLING: u64 = 200;
+pub const SETTLING: u64 = 200;
 
 /// A packet from the peer, with at most 16 bytes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +25,45 @@ pub struct Packet {
     pub last: bool,
     pub bytes: u64,
     pub extension: Option<[u64; 2]>,
+}
+
+/// One word of a CPU's write: its BAR, offset, data and enables, and whether it is the last.
+pub type Store = [u64; 5];
+
+/// The stores of a doorbell's write to context 0.
+pub fn stores_of(doorbell: &Doorbell) -> Vec<Store> {
+    let words = doorbell.words();
+    let store = |(n, &word): (u64, &u64)| {
+        let last = n + 1 == words.len() as u64;
+        [DOORBELL_BAR, doorbell.offset() + 8 * n, word, 0xff, last.into()]
+    };
+    (0..).zip(words).map(store).collect()
+}
+
+/// The host's end of a read port.
+struct Reader {
+    accesses: Receiver<2>,
+    words: Sender<2>,
+}
+
+impl Reader {
+    fn new(via: &mut Bench, port: &str) -> Self {
+        Self {
+            accesses: via.receiver(&format!("{port}_reads"), ["address", "bytes"]),
+            words: via.sender(&format!("{port}_words"), ["data", "last"]),
+        }
+    }
+
+    /// Answers a read if there is one, and gives its address.
+    fn step(&self, memory: &HashMap<u64, u8>) -> Option<u64> {
+        let [address, bytes] = self.accesses.take()?;
+        let end = address + bytes;
+        self.words.send_all((address & !7..end).step_by(8).map(|start| {
+            let byte = |n| memory.get(&(start + n as u64)).copied().unwrap_or(0);
+            [u64::from_le_bytes(std::array::from_fn(byte)), (start + 8 >= end).into()]
+        }));
+        Some(address)
+    }
 }
 
 /// The host's end of a write port.
@@ -73,9 +112,14 @@ pub struct Testbed {
     pub is_silent: bool,
     /// The offset of each packet that the block has sent.
     pub sent: Vec<u64>,
-    /// What the block has written, by address.
+    /// Their payloads, one after another.
+    pub sent_words: Receiver<1>,
+    /// The address of each read that the host has answered.
+    pub reads: Vec<u64>,
+    /// The host's bytes, by address.
     pub memory: HashMap<u64, u8>,
     via: Bench,
+    readers: Vec<Reader>,
     writers: [Writer; 2],
     stores: Sender<5>,
     reservations: Receiver<1>,
@@ -91,14 +135,17 @@ impl Testbed {
     /// Connects context 0 to context 0 of node 0, with every right.
     pub fn new(rig: &Rig, level: Reliability) -> Fallible<Self> {
         let mut via = rig.bench("via")?;
-        for port in ["requester_request_data_ready", "completed_ready", "broke_ready"] {
+        for port in ["completed_ready", "broke_ready"] {
             via.set(port, 1);
         }
         let mut bed = Self {
             stalls: false,
             is_silent: false,
             sent: Vec::new(),
+            sent_words: via.receiver("requester_request_data", ["data"]),
+            reads: Vec::new(),
             memory: HashMap::new(),
+            readers: Vec::new(),
             writers: ["status", "incoming"].map(|port| Writer::new(&mut via, port)),
             stores: via.sender("stores", ["bar", "offset", "data", "enables", "last"]),
             reservations: via.receiver("requester_reserve", ["peer"]),
@@ -118,6 +165,10 @@ impl Testbed {
         Ok(bed)
     }
 
+    pub fn answer_reads(&mut self) {
+        self.readers = ["descriptor", "data"].map(|port| Reader::new(&mut self.via, port)).into();
+    }
+
     pub fn run(&mut self, cycles: u64) -> Verdict {
         for _ in 0..cycles {
             self.via.set("requester_granted", self.reservations.take().is_some().into());
@@ -125,6 +176,7 @@ impl Testbed {
                 self.sent.push(offset);
                 self.outcomes.send_all((!self.is_silent).then_some([cookie, result::TAKEN]));
             }
+            self.reads.extend(self.readers.iter().filter_map(|reader| reader.step(&self.memory)));
             for writer in &mut self.writers {
                 writer.step(&self.via, &mut self.memory, self.stalls);
             }
@@ -155,17 +207,23 @@ impl Testbed {
         Ok(State::from_code(code).expect("every code is a state"))
     }
 
+    /// Offers these without a gap, and returns as soon as the last has been taken.
+    pub fn store(&mut self, stores: &[Store]) -> Verdict {
+        self.stores.send_all(stores.iter().copied());
+        while self.stores.pending() > 0 {
+            assert!(self.via.cycle() < 1_000_000, "a store is never taken");
+            self.run(1)?;
+        }
+        Ok(())
+    }
+
     /// Posts a descriptor that fits in its doorbell, in the first page, and gives its address.
     pub fn post(&mut self, side: Side, work: &Descriptor) -> Fallible<u64> {
         let address = self.posted * ALIGNMENT;
         self.posted += 1;
         let bytes = work.encode().expect("it is short");
         let doorbell = Doorbell::new(side, address, Handle(1), &bytes, |_, _| false);
-        let words = doorbell.words();
-        self.stores.send_all((0..).zip(words).map(|(n, &word)| {
-            let last = n + 1 == words.len() as u64;
-            [DOORBELL_BAR, doorbell.offset() + 8 * n, word, 0xff, last.into()]
-        }));
+        self.store(&stores_of(&doorbell))?;
         self.run(SETTLING)?;
         Ok(address)
     }
