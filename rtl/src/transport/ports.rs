@@ -7,7 +7,7 @@ use scivia_hdl::prelude::*;
 
 use crate::link::Beat;
 
-/// Names a delivery. The bridge hands it back unchanged.
+/// Names a delivery. The bridge hands it back unchanged, on the lane that it came by.
 pub type Ticket = Bits<31>;
 
 record! {

@@ -16,12 +16,12 @@ pub(super) struct Replier {
     pub clock: Signal<In, Domain>,
     pub node_id: Signal<In, Bits<16>>,
     pub lock_lanes: Signal<In, LanesInUse>,
-    /// The flow of `reply` becomes `wanted`.
+    /// The flow of `reply` will be `wanted` from the next cycle.
     pub visits: Signal<In, bool>,
     pub wanted: Signal<In, FlowId>,
     /// It will take a reply or a lock's result whenever one comes.
     pub idle: Signal<Out, bool>,
-    /// Steady from the cycle before `replies` or `saves`.
+    /// Its flow is steady from the cycle after `visits`. The rest counts only with `replies`.
     pub reply: Signal<In, Reply>,
     pub replies: Signal<In, bool>,
     /// Takes a word of `result_data` as the result of a lock in the flow of `reply`.

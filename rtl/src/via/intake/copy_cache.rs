@@ -18,12 +18,14 @@ record! {
 #[derive(LogicBlock, Default)]
 pub(super) struct CopyCache {
     pub clock: Signal<In, Domain>,
-    /// One that says that a descriptor `waits` comes with the loan of the tray.
+    /// A doorbell whose descriptor `waits` is in the tray, which is `lent` from the next cycle.
     pub reply: Signal<In, Reply>,
+    /// These four are as in the doorbell.
     pub has_copy: Signal<In, bool>,
     pub borrows: Signal<Out, bool>,
     pub lent: Signal<In, bool>,
     pub returns: Signal<Out, bool>,
+    /// These three are as in the tray.
     pub rolls: Signal<Out, bool>,
     pub oldest: Signal<In, Bits<64>>,
     pub cached: Signal<Out, Bits<64>>,
@@ -82,7 +84,8 @@ impl Logic for CopyCache {
         self.owners.read_enable.next = step == Step::Reading;
         self.owners.read_address.next = line;
 
-        // A lookup moves on to the next descriptor's owner at once, but needs only its last word.
+        // A lookup reads this descriptor's copy and the next one's doorbell. `line` moves on after
+        // the first word, to check the next owner in time, so the middle two use `first_line`.
         let place = phase.resize::<2>();
         let word_line = if place.xor() { self.first_line.q.val() } else { line };
         let word = concat::<WORD_BITS>((word_line, place));

@@ -23,7 +23,8 @@ pub(super) struct Loader {
 }
 
 /// Writes the slots' tables from the tray or else the parser, and then tells the ledger. A
-/// doorbell's event has done that already.
+/// doorbell's event has done that already. A replay is written in every cycle until its report has
+/// room, which is harmless: no engine uses the slot before the report.
 #[hdl]
 impl Logic for Loader {
     fn update(&mut self) {
@@ -48,7 +49,6 @@ impl Logic for Loader {
         };
         let copied = if replays { self.replayed.data.val() } else { rung };
         let parses = is_free & !copies & self.parsed.valid.val();
-        // A replay may be written again while it waits for its report.
         let copied_pointer = PointerWrite {
             enable: copied.points,
             slot: Slot { index: copied.pointed, ..copied.slot },

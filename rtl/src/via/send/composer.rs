@@ -30,7 +30,7 @@ pub(super) struct Composer {
     pub reads: Signal<Out, bool>,
     /// After a cycle: it has data in host memory.
     pub fetches: Signal<Out, bool>,
-    /// After two, and a cycle after any cut.
+    /// After two, and a cycle after any cut. They hold only while `turn` does.
     pub packet: Signal<Out, Packet>,
     pub exhausts: Signal<Out, bool>,
     has_data: DataReg<bool>,

@@ -21,7 +21,7 @@ states! { enum Part { Header, Remote, Detail, Data } }
 record! {
     pub(super) struct Header {
         source: Bits<16>,
-        /// Without its VI.
+        /// Its `vi` is zero: use that of `queue`.
         offset: Offset,
         /// The queue that it is for. A missing context's packet takes the usual steps on context 0,
         /// as a stranger.
@@ -85,16 +85,8 @@ impl PacketBuffer {
 impl Logic for PacketBuffer {
     fn update(&mut self) {
         dff_setup!(self, clock, part);
-        clock!(
-            self,
-            clock,
-            header_queue,
-            extension_queue,
-            remotes,
-            details,
-            word_queue,
-            ticket_queue
-        );
+        clock!(self, clock, header_queue, extension_queue, remotes, details);
+        clock!(self, clock, word_queue, ticket_queue);
         let part = self.part.q.val();
         let delivery = self.delivery.data.val();
         let beat = self.delivery_data.data.val();

@@ -19,7 +19,8 @@ states! {
 }
 
 record! {
-    /// A packet that may be written. Steady from before the last two `prepare`s until after the verdict.
+    /// A packet that may be written. Steady from before the last two `prepare`s until after the
+    /// verdict.
     pub(super) struct Job {
         queue: Queue,
         tag: Tag,
