@@ -52,9 +52,16 @@ impl Pace {
             stagger: time(stagger),
             hop: time(hop),
             drain: time(drain),
-            patience: time(speeds.timeout / 2),
+            patience: time((speeds.timeout / 2).max(longest_look(speeds))),
         }
     }
+}
+
+/// The cycles that a look into the inbox can take while no window store is in its way. Its loads
+/// follow the stores of the open errands, and each errand may have to wait for its link.
+fn longest_look(speeds: Speeds) -> u64 {
+    const LOADS: u64 = 4;
+    2 * speeds.hop_lifetime + LOADS * 2 * speeds.host_latency
 }
 
 pub(super) fn timing(topology: &Topology, speeds: Speeds) -> Timing {

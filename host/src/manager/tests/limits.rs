@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use scivia_routes::Topology;
 
-use super::super::pace::timing;
-use super::world::{Fault, TIMEOUT, World, speeds};
+use super::super::Speeds;
+use super::super::pace::{Pace, timing};
+use super::world::{Fault, READ_CYCLES, TIMEOUT, World, speeds};
 use super::{calm_world, flaws, installations, named, topologies, torus};
 
 /// Rings of two, from each node to the next and round to the first.
@@ -61,4 +62,14 @@ fn hosts_that_keep_storing_to_a_dead_peer_delay_the_repair_by_one_timeout() {
     };
     assert_eq!(repairs(|_| {}), 1);
     assert_eq!(repairs(|manager| manager.pace.patience = Duration::from_secs(1)), 0);
+}
+
+#[test]
+fn a_short_timeout_does_not_make_a_leader_hold_stores_back() {
+    let mut world = World::new(&torus(&[3, 3]), true, 1, |manager| {
+        let hasty = Speeds { timeout: 4 * READ_CYCLES, ..speeds() };
+        manager.pace.patience = Pace::new(&manager.topology, hasty).patience;
+    });
+    world.run(20_000);
+    assert_eq!(flaws(&world), [""; 0]);
 }
