@@ -42,11 +42,11 @@ pub(super) struct Exit {
 }
 
 impl Exit {
-    pub(super) fn new(entrances: usize) -> Self {
+    pub(super) fn new(entrances: usize, links: usize) -> Self {
         Self {
             offers: (0..entrances).map(|_| Signal::default()).collect(),
             owned_by: Reg::default().narrow(entrances),
-            rota: Rota::new(entrances),
+            rota: Rota::new(entrances, links),
             ..Self::default()
         }
     }

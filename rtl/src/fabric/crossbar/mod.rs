@@ -40,6 +40,7 @@ impl Layout {
 
 #[derive(LogicInterface, Default)]
 pub(super) struct CrossbarPort {
+    /// A header must stay on offer until it is taken.
     pub entering: Sink<Beat>,
     /// With its header: the other words follow without a gap.
     pub enters_steadily: Signal<In, bool>,
@@ -78,6 +79,7 @@ pub(super) struct Crossbar {
     served: Signal<Local, Bits<WAYS>>,
     moving: Signal<Local, Bits<WAYS>>,
     stale: Signal<Local, Bits<WAYS>>,
+    /// Likewise for those whose header has just got an exit, and whose turn goes on.
     departing: Signal<Local, Bits<WAYS>>,
     going_on: Signal<Local, Bits<WAYS>>,
     wishes: Vec<Signal<Local, Bits<WAYS>>>,
@@ -102,7 +104,7 @@ impl Crossbar {
                 .collect(),
             port: (0..ports).map(|_| CrossbarPort::default()).collect(),
             signposts: (0..ports).map(|_| Signpost::new(layout)).collect(),
-            exits: (0..=ports).map(|_| Exit::new(ports)).collect(),
+            exits: (0..=ports).map(|_| Exit::new(ports, layout.links)).collect(),
             wishes: (0..=ports).map(|_| Signal::default()).collect(),
             _links: layout.links,
             _link_mask: (1 << layout.links) - 1,
@@ -198,7 +200,8 @@ impl Logic for Crossbar {
                 }
             }
             self.exits[e].clock.next = self.clock.val();
-            self.exits[e].going_on.next = self.going_on.val();
+            self.exits[e].going_on.next =
+                if e == self._bin { bits::<WAYS>(0) } else { self.going_on.val() };
             self.exits[e].wishes.next = self.wishes[e].val();
         }
 

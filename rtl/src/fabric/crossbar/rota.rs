@@ -19,14 +19,17 @@ pub(super) struct Rota {
     favoured: Reg<Bits<WAYS>>,
     after_owner: Signal<Local, Bits<WAYS>>,
     _entrances: usize,
+    /// The entrances whose turns can have several packets.
+    _link_mask: u64,
 }
 
 impl Rota {
-    pub(super) fn new(entrances: usize) -> Self {
+    pub(super) fn new(entrances: usize, links: usize) -> Self {
         Self {
             last_owner: Reg::default().narrow(entrances),
             favoured: Reg::default().narrow(entrances),
             _entrances: entrances,
+            _link_mask: (1 << links) - 1,
             ..Self::default()
         }
     }
@@ -34,6 +37,9 @@ impl Rota {
 
 /// A round robin that begins at the last owner while its turn goes on, and else after it. The order
 /// follows `owner` two cycles later and `going_on` one, so that only the wishes can be late.
+///
+/// A turn that has ended stays ended. Otherwise a link that began each of its turns at another exit
+/// could keep this one for ever.
 #[hdl]
 impl Logic for Rota {
     fn update(&mut self) {
@@ -46,9 +52,11 @@ impl Logic for Rota {
         for i in 1..self._entrances {
             self.after_owner.next = self.after_owner.val() | (last_owner << i as u64);
         }
-        self.favoured.d.next = self.after_owner.val() | (last_owner & self.going_on.val());
-
         let favoured = self.favoured.q.val();
+        let staying = last_owner & self.going_on.val() & favoured;
+        let serving = self.owner.val() & self._link_mask;
+        self.favoured.d.next = self.after_owner.val() | staying | serving;
+
         self.grant.next = self.wishes.val();
         for i in 0..self._entrances {
             let lower = bits::<WAYS>((1 << i) - 1);

@@ -117,6 +117,32 @@ fn far_senders_keep_their_share_of_a_hot_spot(rig: &Rig, (): ()) -> Verdict {
     Ok(())
 }
 
+/// Two senders give node 0's X link turns of two packets. It then alternates between a slow exit and
+/// a free one, so that either every turn or none begins at the slow one.
+fn a_link_that_alternates_between_exits_keeps_neither(rig: &Rig, (): ()) -> Verdict {
+    for lead in 1..=2 {
+        let mut network = Network::running(rig)?;
+        let target = network.at(0, 1);
+        network.send(2, 0, Shape::SHORT);
+        (0..lead).for_each(|_| network.send(1, 0, Shape::SHORT));
+        network.drain()?;
+        network.stations[target].stall(65);
+        (0..40).for_each(|_| network.send(0, target, Shape::LONG));
+        for pair in 0..24 {
+            network.send(1, target, Shape::LONG);
+            network.send(1, 0, Shape::SHORT);
+            // Two pairs fit the link's queue. A refusal would upset their order.
+            network.until("the pair before", network.timing.lifetime, |network| {
+                network.stations[0].received.len() > lead + pair
+            })?;
+        }
+        let received = &network.stations[target].received;
+        let sources = Vec::from_iter(received.iter().rev().take(12).map(|got| got.1.source));
+        assert!(sources.iter().filter(|&&source| source == 0).count() >= 4, "{sources:?}");
+    }
+    Ok(())
+}
+
 properties! {
     design: "topology: {torus: [3, 3]}";
     needs: is_small_torus;
@@ -126,4 +152,5 @@ properties! {
     responses_pass_requests_that_are_stuck: 1 cases of Just(());
     an_exit_serves_its_entrances_in_turn: 2 cases of prop_oneof![Just(Shape::SHORT), Just(Shape::LONG)];
     far_senders_keep_their_share_of_a_hot_spot if is_default_three_by_three: 1 cases of Just(());
+    a_link_that_alternates_between_exits_keeps_neither if is_default_three_by_three: 1 cases of Just(());
 }
