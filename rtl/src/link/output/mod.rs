@@ -54,7 +54,7 @@ pub(super) struct OutputQueue {
 impl OutputQueue {
     pub(super) fn new(params: &Params) -> Self {
         let slots = params.output_slots;
-        // Only a design with routing tables promises nothing for ids beyond its nodes'.
+        // A crossbar drops packets for ids that are no node's. On a plain ring any id may come.
         let ids = if params.forwards() { params.nodes.next_power_of_two() } else { 1 << 16 };
         Self {
             loader: Loader::new(slots),

@@ -18,7 +18,7 @@ record! {
     pub(super) struct Ids {
         target: Bits<16>,
         source: Bits<16>,
-        /// One of the two had others.
+        /// One of the two ids had a higher bit set, and so is no node's.
         foreign: bool,
         transaction: Bits<6>,
     }
