@@ -202,8 +202,11 @@ impl Logic for QueueKeeper {
             }
             Step::Comparing => {
                 let entries = shape.entries.resize::<16>();
-                self.fits.d.next = self.unpolled.q.val() < entries;
-                self.overflows.d.next = (self.unpolled.q.val() == entries) & entries.any();
+                // The counts of a queue that was never opened are unknown.
+                if entries.any() {
+                    self.fits.d.next = self.unpolled.q.val() < entries;
+                    self.overflows.d.next = self.unpolled.q.val() == entries;
+                }
                 self.wraps.d.next = counts.slot == shape.entries;
                 self.step.d.next = Step::Updating;
             }

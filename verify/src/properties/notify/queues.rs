@@ -1,9 +1,10 @@
 //! Completion queues hold each completion once, and a sleeper is always woken.
 
-use scivia_host::{Event, Side};
+use scivia_host::{Device, Event, Side};
 use scivia_sim::Setup;
 use scivia_sim::pcie::Settings;
-use scivia_spec::notify::Entry;
+use scivia_spec::notify::{Entry, QueueCommand};
+use scivia_spec::registers::{QUEUE_COMMAND, queue_command};
 use scivia_spec::via::Fault;
 
 use super::watched::{Fallible, RECEIVER, RingReader, Watched, take_events};
@@ -184,6 +185,27 @@ fn each_ring_of_a_queue_tells_its_own_refusal(rig: &Rig, (): ()) -> Verdict {
     Ok(())
 }
 
+/// Such a queue's counts are whatever the RAM held at power-on.
+fn queue_that_was_never_opened_takes_no_entry(rig: &Rig, (): ()) -> Verdict {
+    let mut watched = plain(rig, 4)?;
+    let last_queue = rig.design().params().contexts as u64 - 1;
+    if last_queue == u64::from(watched.queue.index()) {
+        return Ok(());
+    }
+    let bind = queue_command::COMMAND.put(QueueCommand::Bind as u64)
+        | queue_command::QUEUE.put(last_queue)
+        | queue_command::RECEIVE.put(1)
+        | queue_command::VI.put(watched.receiver.vi.index().into());
+    watched.cluster.driver(RECEIVER, |_, device| {
+        device.write_register(QUEUE_COMMAND, bind as u32);
+        Ok(())
+    })?;
+    watched.deliver(2)?;
+    assert_eq!(watched.poll()?, None);
+    assert_eq!(take_events(&mut watched.cluster, RECEIVER)?, []);
+    Ok(())
+}
+
 fn next_vi_in_a_context_is_not_bound(rig: &Rig, (): ()) -> Verdict {
     let mut watched = plain(rig, 4)?;
     let context = watched.receiver.vi.index();
@@ -221,6 +243,7 @@ properties! {
     ring_that_is_withdrawn_is_not_written: 1 cases of Just(());
     ring_of_a_destroyed_queue_is_not_written: 1 cases of Just(());
     each_ring_of_a_queue_tells_its_own_refusal: 1 cases of Just(());
+    queue_that_was_never_opened_takes_no_entry: 2 cases of Just(());
     next_vi_in_a_context_is_not_bound: 1 cases of Just(());
     broken_vi_raises_one_error_and_an_interrupt: 1 cases of Just(());
 }
