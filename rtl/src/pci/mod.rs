@@ -57,7 +57,8 @@ pub struct Pci {
     pub mmio_data: Sink<Bits<32>>,
     /// Each comes after the stores before it have been taken, and may wait for any time.
     pub window_load: Source<WindowLoad>,
-    /// Whole answers, in any order. They wait only for earlier completions to be made and sent.
+    /// Whole answers, in any order. They wait for earlier completions to be made and sent, so no
+    /// register may wait for them. Once one has begun, registers wait for its end.
     pub window_data: Sink<LoadWord>,
     /// A pulse. Its MSI follows every write that has been reported `written`.
     pub interrupt: Signal<In, bool>,

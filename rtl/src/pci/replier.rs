@@ -65,6 +65,9 @@ pub(super) struct Replier {
 /// Takes its two sources in turn. A completion ends with its request or at the next multiple of
 /// 128 bytes, which suits every maximum payload and completion boundary. Its beats have no gap, and
 /// `beats.valid` falls between completions.
+///
+/// A source has the one buffer from `taken` to `ends`. So in that time it may wait neither for a
+/// peer nor for the other source.
 #[hdl]
 impl Logic for Replier {
     fn update(&mut self) {

@@ -48,7 +48,7 @@ impl WindowReader {
 
 /// Keeps eight reads open, cuts them into loads at multiples of 128 bytes, and takes the answers in
 /// any order, a doubleword a cycle. A read has one load open at a time, so its completions stay in
-/// order.
+/// order. It asks for the replier only once an answer has come.
 #[hdl]
 impl Logic for WindowReader {
     fn update(&mut self) {

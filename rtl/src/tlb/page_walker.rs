@@ -82,8 +82,9 @@ impl PageWalker {
     }
 }
 
-/// Serves misses in order, with one host read each: the missed entry and, while misses are rare, the
-/// rest of its aligned line. It caches the first, repeats the lookup at once, and then caches the rest.
+/// Serves misses in order, with one host read each: the missed entry and, while misses are rare,
+/// the rest of its aligned line. It caches the first, repeats the lookup at once, and then caches
+/// the rest.
 ///
 /// An entry that is invalid, unreadable or past the table's end is not cached, so the repeated
 /// lookup misses and is refused, and the next one reads the table again.

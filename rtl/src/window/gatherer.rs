@@ -24,8 +24,9 @@ pub(super) struct Gatherer {
     /// Whose run it will have in the next cycle.
     pub upcoming: Signal<Out, ImportId>,
     pub fill: Signal<Out, Fill>,
-    /// It takes a store to a control page; which sets a word of the ledger.
+    /// It takes a store to a control page.
     pub controls: Signal<Out, bool>,
+    /// That store sets a word of the ledger.
     pub sets: Signal<Out, bool>,
     pub topic: Signal<Out, Topic>,
     pub word: Signal<Out, LedgerWord>,

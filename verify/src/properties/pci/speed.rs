@@ -76,11 +76,27 @@ fn short_tlps_follow_each_other_without_a_gap(rig: &Rig, side: Placement) -> Ver
         let stores = std::iter::from_fn(|| slot.stores.take_timed());
         let ends: Vec<_> = stores.filter(|(_, word)| word[4] == 1).map(|(at, _)| at).collect();
         let landings: Vec<_> = slot.landed.iter().map(|write| write.0).collect();
-        // The first writes find the express queue empty, and so are a little ahead.
+        // The first writes find the port idle, and so may be a little ahead.
         for cycles in [&ends, &landings[4..]] {
             assert_eq!(cycles[cycles.len() - 1] - cycles[0], (cycles.len() as u64 - 1) * beats);
         }
     }
+    Ok(())
+}
+
+fn a_window_read_of_64_bytes_takes_30_cycles(rig: &Rig, side: Placement) -> Verdict {
+    let mut slot = default_slot(rig, side)?;
+    let mut run = |reads: u64| -> Fallible<u64> {
+        let ticket = slot.host.load(WINDOW_BAR, 0, 64 * reads as usize);
+        slot.until("the answers", |slot| {
+            for [tag, ..] in slot.window_loads.take_all() {
+                slot.window_words.send_all((0..8).map(|word| [tag, word, (word == 7).into(), 0]));
+            }
+            slot.host.reply(ticket).is_some()
+        })
+    };
+    let short = run(BLOCKS)?;
+    assert_eq!(run(2 * BLOCKS)? - short, 30 * BLOCKS);
     Ok(())
 }
 
@@ -118,6 +134,7 @@ properties! {
     a_block_takes_34_cycles_one_way_and_36_both_ways: 6 cases of (any_side(), 0..8usize);
     eight_bytes_cross_in_a_few_cycles: 6 cases of any_side();
     short_tlps_follow_each_other_without_a_gap: 4 cases of any_side();
+    a_window_read_of_64_bytes_takes_30_cycles: 2 cases of any_side();
     a_read_passes_a_long_run_of_writes: 6 cases of (any_side(), 100..200u64);
     a_flood_of_reads_starves_no_port_and_no_write: 2 cases of any_side();
 }

@@ -1,11 +1,11 @@
 //! The CPU's loads from the window BAR, with a stand-in for the block that answers them.
 
 use scivia_sim::pcie::Settings;
-use scivia_spec::pci::{PAGE_BYTES, WAITING_WINDOW_READS, WINDOW_BAR};
+use scivia_spec::pci::{PAGE_BYTES, REGISTER_BAR, WAITING_WINDOW_READS, WINDOW_BAR};
 use scivia_spec::tlp::{Request, status};
 
 use super::loads::any_read;
-use super::slot::{Slot, any_stall};
+use super::slot::{Slot, any_stall, register_value};
 use crate::prelude::*;
 
 const OPEN_LOADS: usize = 8;
@@ -76,7 +76,31 @@ fn loads_of_any_length_get_their_own_bytes(
     Ok(())
 }
 
-/// Each load has two parts, so the queue must also take back the rest of those that are open.
+/// Both kinds of completion are made in one buffer.
+fn registers_and_loads_at_once_get_their_own_bytes(
+    rig: &Rig,
+    (host, stall, reads): (Settings, u8, Vec<(bool, Request)>),
+) -> Verdict {
+    let mut slot = Slot::new(rig, host, stall)?;
+    let register_byte = |at| register_value(REGISTER_BAR, at & !3).to_le_bytes()[at as usize % 4];
+    let mut expected = Vec::new();
+    for (is_register, read) in reads {
+        let (first, count) = (read.first_byte(), read.byte_count());
+        let (bar, bytes) = match is_register {
+            true => (REGISTER_BAR, (first..).take(count).map(register_byte).collect()),
+            false => (WINDOW_BAR, remote_bytes(first, count)),
+        };
+        let address = slot.host.bar(bar).address + read.address;
+        expected.push((slot.host.send(Request { address, ..read }, &[]), bytes));
+    }
+    serve(&mut slot, Vec::new())?;
+    for (ticket, bytes) in expected {
+        assert_eq!(slot.reply(ticket)?.bytes, bytes);
+    }
+    Ok(())
+}
+
+/// Each read has two parts, and keeps its tag between them.
 fn a_flood_of_unanswered_loads_blocks_nothing(
     rig: &Rig,
     (host, taken): (Settings, bool),
@@ -151,6 +175,8 @@ fn completions_and_requests_take_turns(rig: &Rig, host: Settings) -> Verdict {
 properties! {
     loads_of_any_length_get_their_own_bytes(design):
         16 cases of (any_host(design), any_stall(), vec((any::<u32>(), any_read()), 1..40));
+    registers_and_loads_at_once_get_their_own_bytes(design):
+        12 cases of (any_host(design), any_stall(), vec((any::<bool>(), any_read()), 2..40));
     a_flood_of_unanswered_loads_blocks_nothing(design): 3 cases of (any_host(design), any::<bool>());
     a_load_that_is_not_answered_holds_up_no_other(design): 4 cases of any_host(design);
     completions_and_requests_take_turns(design): 4 cases of any_host(design);
