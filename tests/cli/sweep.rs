@@ -43,7 +43,8 @@ fn each_point_gives_what_sim_gives_in_the_table_and_the_plots() {
     let points =
         Vec::from_iter(rows.iter().map(|row| [row["size"], row["rate"], row["ok"]].join(" ")));
     assert_eq!(points, ["64 0.25 true", "64 4 true", "1KiB 0.25 true", "1KiB 4 true"]);
-    assert_eq!(rows[2]["bytes_per_cycle"], alone["bytes_per_cycle"].to_string());
+    let rate: serde_json::Value = rows[2]["bytes_per_cycle"].parse().unwrap();
+    assert_eq!(rate, alone["bytes_per_cycle"]);
     assert_eq!(rows[2]["latency_cycles.p50"], alone["latency_cycles"]["p50"].to_string());
 
     let page = here.read("out/report.html");
