@@ -11,7 +11,7 @@ const HASHED_BITS: usize = 16;
 /// A remainder by a polynomial spreads every such stride as evenly as it spreads neighbours.
 pub(super) fn set_hash(sets: usize) -> XorMatrix<20, 12> {
     let times_x =
-        |&term: &usize| Some(if 2 * term < sets { 2 * term } else { (2 * term ^ 3) % sets });
+        |&term: &usize| Some(if 2 * term < sets { 2 * term } else { ((2 * term) ^ 3) % sets });
     let remainders = Vec::from_iter(successors(Some(1 % sets), times_x).take(HASHED_BITS));
     let row = |bit: usize| {
         let pages = remainders.iter().enumerate().filter(|&(_, term)| term >> bit & 1 == 1);

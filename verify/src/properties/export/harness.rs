@@ -120,6 +120,8 @@ impl Harness {
     pub fn finish(&mut self) -> Verdict {
         self.until("every result", |harness| harness.lanes.iter().all(Lane::is_idle))?;
         assert!(self.oracle.is_idle() && self.host.writers.is_empty());
+        // A lock can be refused before its two operands have been dropped.
+        self.run(2)?;
         assert_eq!(self.export.get("occupied"), 0);
         Ok(())
     }
