@@ -51,6 +51,7 @@ fn each_point_gives_what_sim_gives_in_the_table_and_the_plots() {
     assert_self_contained(&page);
     for (file, title, curve) in [
         ("latency-vs-rate", "Latency against offered load", "size=1KiB"),
+        ("latency-vs-size", "Latency against message size", "99th percentile"),
         ("bandwidth-vs-size", "Bandwidth against message size", "rate=0.25"),
         ("points/3-throughput", "Throughput over time", "Time (cycles)"),
     ] {

@@ -99,9 +99,13 @@ impl<'a> Along<'a> {
                 line: Line::Dashed,
                 ..tail
             }));
+            let name = "99th percentile".to_owned();
             if series[0].name.is_empty() {
-                (series[0].name, tails[0].name) =
-                    ("median".to_owned(), "99th percentile".to_owned());
+                (series[0].name, tails[0].name) = ("median".to_owned(), name);
+            } else {
+                // Only for the legend: one entry explains the dashes of every curve.
+                let (line, points) = (Line::Dashed, Vec::new());
+                series.push(Series { name, colour: None, line, has_markers: false, points });
             }
             series.splice(..0, tails);
             caption = "Solid lines are medians, and dashed ones 99th percentiles.";
