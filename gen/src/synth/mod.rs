@@ -81,6 +81,8 @@ impl Synthesis {
         stage("placing and routing");
         let (clock, seed) = (self.clock_mhz.to_string(), self.seed.to_string());
         let goal = ["--freq", &clock, "--seed", &seed, "--timing-allow-fail"];
+        // The default placer leaves a node so congested that it routes in thrice the time, and slower.
+        let placer = ["--placer", "static"];
         let files = [
             "--json",
             "synth_netlist.json",
@@ -88,7 +90,7 @@ impl Synthesis {
             "synth_routed.json",
             "--detailed-timing-report",
         ];
-        nextpnr.run(&[&DEVICE_FLAGS[..], &goal, &files].concat())?;
+        nextpnr.run(&[&DEVICE_FLAGS[..], &goal, &placer, &files].concat())?;
         Ok(Report::new(self, &nextpnr.read_json("synth_routed.json")?))
     }
 }
