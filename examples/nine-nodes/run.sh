@@ -21,4 +21,4 @@ printf '\nLatency\n'
 
 printf '\nAll to all\n'
 "$scivia" cc -O1 "$here/all-to-all.c" -o "$out/all-to-all"
-"$scivia" run "${torus[@]}" --cut x0@50000 --mend x0@65000 --json -- "$out/all-to-all" >"$out/all-to-all.json"
+"$scivia" run "${torus[@]}" --cut x0@54000 --mend x0@65000 --json -- "$out/all-to-all" >"$out/all-to-all.json"
