@@ -56,7 +56,8 @@ impl Lane {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_empty() && self.finished == self.launched && self.answers.is_empty()
+        let has_sent_all = self.waiting.is_empty() && self.payloads.pending() == 0;
+        has_sent_all && self.finished == self.launched && self.answers.is_empty()
     }
 
     /// As in the transport, a packet may be given room before the last has been counted.
