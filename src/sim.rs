@@ -1,7 +1,7 @@
 //! `scivia sim`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use scivia_gen::{Design, parse_count};
 use scivia_report::{Point, Study};
@@ -9,7 +9,7 @@ use scivia_sim::{Op, Pattern, Progress, Script, Workload};
 
 use crate::cli::{
     ClusterArgs, ConfigArgs, Failure, Report, choice, command_line, progress_bar,
-    refuse_shared_files,
+    refuse_shared_files, unwritable,
 };
 
 /// Co-simulate the cluster under a workload or a script
@@ -100,10 +100,6 @@ fn check_writable(path: &Path) -> Result<(), Failure> {
     let is_new = path.symlink_metadata().is_err();
     fs::File::options().append(true).create(true).open(path).map_err(unwritable(path))?;
     if is_new { fs::remove_file(path).map_err(unwritable(path)) } else { Ok(()) }
-}
-
-fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {
-    move |error| Failure::bad_input(format!("cannot write the report {}: {error}", path.display()))
 }
 
 impl Options {

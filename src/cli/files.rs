@@ -1,5 +1,6 @@
-//! Keeps an output from destroying another of the command's files.
+//! The files that a command writes beside its report.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
@@ -18,4 +19,8 @@ pub fn refuse_shared_files<const N: usize>(
         seen.push((option, real));
     }
     Ok(())
+}
+
+pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::bad_input(format!("cannot write the report {}: {error}", path.display()))
 }

@@ -15,7 +15,7 @@ pub use cluster::{ClusterArgs, choice, on_ring};
 pub use command_line::command_line;
 pub use config::ConfigArgs;
 pub use failure::Failure;
-pub use files::refuse_shared_files;
+pub use files::{refuse_shared_files, unwritable};
 pub use progress::{progress_bar, spinner};
 pub use report::{Report, finish, refuse_usage};
 pub use rtl::RtlArgs;

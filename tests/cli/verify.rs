@@ -30,11 +30,14 @@ fn damaged_crc_fails_and_the_printed_command_replays_it_with_a_wave() {
     workspace.write(CRC, &damaged);
 
     let verify = "scivia verify ring.yaml --rtl 'my rtl' --only crc --shrink-time 1 --json";
-    let report = shell(&workspace, verify).exits(1).json();
+    let report = shell(&workspace, &format!("{verify} --junit out.xml")).exits(1).json();
     assert_eq!(report["ok"], false);
     let properties = report["properties"].as_array().unwrap();
     let failure = properties.iter().find(|property| property["ok"] == false).unwrap();
     let replay = failure["replay"].as_str().unwrap();
+    let mut problems =
+        junit_cases(&workspace.read("out.xml")).into_iter().filter_map(|case| case.1);
+    assert!(problems.any(|(tag, text)| tag == "failure" && text.contains(replay)));
 
     let again = shell(&workspace, &format!("{replay} --json")).exits(1).json();
     assert_eq!(again["properties"][0]["case"], failure["case"]);
@@ -49,6 +52,38 @@ fn damaged_crc_fails_and_the_printed_command_replays_it_with_a_wave() {
     workspace.write(CRC, &sound);
     shell(&workspace, replay).exits(0);
     shell(&workspace, piped_replay).exits(0);
+}
+
+/// The name of each case in a JUnit file, with the tag and the text of what it holds.
+fn junit_cases(xml: &str) -> Vec<(String, Option<(String, String)>)> {
+    let document = roxmltree::Document::parse(xml).unwrap();
+    let suite = document.descendants().find(|node| node.has_tag_name("testsuite")).unwrap();
+    for (attribute, tag) in [("tests", "testcase"), ("failures", "failure"), ("errors", "error")] {
+        let count = suite.descendants().filter(|node| node.has_tag_name(tag)).count();
+        assert_eq!(suite.attribute(attribute), Some(&*count.to_string()));
+    }
+    let cases = suite.children().filter(roxmltree::Node::is_element).map(|case| {
+        let name = ["classname", "name"].map(|key| case.attribute(key).unwrap()).join(".");
+        let child = case.first_element_child();
+        (name, child.map(|node| (node.tag_name().name().into(), node.text().unwrap().into())))
+    });
+    cases.collect()
+}
+
+#[test]
+fn junit_names_each_check_and_a_run_that_cannot_finish_replaces_it() {
+    let workspace = Workspace::new();
+    let verify = "verify ring.yaml --junit out.xml --only";
+    workspace.scivia(&format!("{verify} crc_equals")).exits(0);
+    let passed = ("lab.link.leaves.crc_equals_the_bit_serial_one".to_owned(), None);
+    assert_eq!(junit_cases(&workspace.read("out.xml")), [passed]);
+
+    workspace.scivia(&format!("{verify} </error>&\u{1}")).exits(2);
+    let (tag, text) = junit_cases(&workspace.read("out.xml")).remove(0).1.unwrap();
+    assert!(tag == "error" && text.contains("</error>&"), "{tag}: {text}");
+
+    workspace.scivia("verify ring.yaml --junit absent/out.xml").exits(2);
+    workspace.scivia("verify ring.yaml --junit ring.yaml").exits(2);
 }
 
 #[test]

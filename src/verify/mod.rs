@@ -1,0 +1,72 @@
+//! `scivia verify`.
+
+mod findings;
+mod junit;
+mod properties;
+mod rerun;
+
+use std::path::PathBuf;
+
+use scivia_gen::Design;
+use scivia_verify::Error;
+
+use crate::cli::{ConfigArgs, Failure, Report, RtlArgs, refuse_shared_files};
+use findings::Findings;
+use junit::Junit;
+
+/// Run the property tests on this configuration's Verilog
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArgs,
+    #[command(flatten)]
+    rtl: RtlArgs,
+    /// Decides every case
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Run only the checks whose names hold this text; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    only: Vec<String>,
+    /// List the checks that apply to this configuration, and run none
+    #[arg(long)]
+    list: bool,
+    /// Also write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE.xml", conflicts_with = "list")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    properties: properties::Options,
+}
+
+pub fn run(args: Args) -> Result<Report, Failure> {
+    refuse_shared_files([
+        ("CONFIG", Some(&args.config.path)),
+        ("--wave", args.properties.wave.as_ref()),
+        ("--junit", args.junit.as_ref()),
+    ])?;
+    let design = args.config.load()?;
+    let junit = args.junit.as_deref().map(Junit::create).transpose()?;
+    let findings = check(&args, &design);
+    if let Some(junit) = junit {
+        junit.write(design.name(), &findings)?;
+    }
+    Ok(findings?.into())
+}
+
+fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
+    let properties = properties::select(design, &args.only)?;
+    if args.list {
+        return Ok(properties::list(&properties));
+    }
+    let rtl = args.rtl.load(design)?;
+    properties::check(args, design, &rtl, &properties)
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::MissingTool(_) => Self::missing_tool(error),
+            Error::NoProperty(_) => Self::bad_input(format_args!("{error}; --list names them all")),
+            _ => Self::bad_input(error),
+        }
+    }
+}
