@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the tasks of ./dev share. They run in the repository's root.
 set -euo pipefail
+shopt -s inherit_errexit
 
 # Prints the path of a release build of the command.
 build_scivia() {
@@ -12,6 +13,38 @@ build_scivia() {
 make_scratch() {
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
+}
+
+# A check's folder, which outlasts an interruption and is emptied when the sources change.
+progress=${SIGNOFF_PROGRESS:-}
+
+# Runs a command and prints its output. If it has passed before, prints that run's output instead.
+once() {
+  [[ -n $progress ]] || { "$@"; return; }
+  local record
+  record=$progress/step-$(printf '%s\0' "$@" | sha256sum | cut -c-24)
+  [[ ! -f $record ]] || { cat "$record"; return; }
+  # Left of `&&`, a function would go on after a failure.
+  "$@" | tee "$record.draft"
+  local status=$?
+  ((status == 0)) || return "$status"
+  mv "$record.draft" "$record"
+}
+
+# Adds a row to the table, as in `figure 'Mutants killed, %' 96.2 '>=' 95`. A miss fails the check
+# once it has ended. Without the last two, the row has no goal.
+figure() {
+  local verdict=- goal=-
+  if (($# > 2)); then
+    goal="$3 $4" verdict=met
+    [[ $2 =~ ^-?[0-9.]+(e[-+]?[0-9]+)?$ ]] && awk "BEGIN { exit !($2 $goal) }" || verdict=MISSED
+  fi
+  printf '%s\t%s\t%s\t%s\n' "$1" "${2:--}" "$goal" "$verdict" | tee ${progress:+-a "$progress/figures"}
+}
+
+# Prints a Python expression of `r`, the JSON on standard input.
+from_json() {
+  python3 -c 'import json, sys; r = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1"
 }
 
 # Uses the command at $1 as a newcomer would: in an empty folder, with nothing cached.

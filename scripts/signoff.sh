@@ -1,6 +1,14 @@
 #!/usr/bin/env bash
 # Runs the named checks of scripts/signoff/, or all of them, and prints one table.
+# What has passed on the same sources and tools is not run again, unless --fresh comes first.
 source scripts/common.sh
+
+results=out/signoff
+fresh=false
+if [[ ${1:-} == --fresh ]]; then
+  fresh=true
+  shift
+fi
 
 available=()
 for script in scripts/signoff/*.sh; do
@@ -14,13 +22,48 @@ for check; do
   fi
 done
 
-mkdir -p out/signoff
-status=0
-printf '%-12s %-8s %8s  %s\n' check result seconds log
+fingerprint() {
+  find . \( -name target -o -name out -o -name __pycache__ -o -name '.?*' \) -prune -o -type f -print0 |
+    sort -z | xargs -0 sha256sum
+  for tool in cargo verilator yosys iverilog z3; do
+    "$tool" --version 2>/dev/null || "$tool" -V 2>/dev/null || true
+  done
+}
+
+# The latest row of each name.
+figures() { tac "$1/figures" | awk -F '\t' '!seen[$1]++' | tac; }
+
+# Leaves `passed` in the check's folder if it does.
+run_check() {
+  local folder=$results/$1.progress
+  if $fresh || [[ ! -f $folder/sources || $(<"$folder/sources") != "$sources" ]]; then
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    echo "$sources" >"$folder/sources"
+    touch "$folder/figures"
+  fi
+  [[ ! -f $folder/passed ]] || return 0
+  echo "Running $1; its log is $results/$1.log" >&2
+  if SIGNOFF_PROGRESS=$PWD/$folder "scripts/signoff/$1.sh" >"$results/$1.log" 2>&1 </dev/null; then
+    [[ $(figures "$folder") == *MISSED* ]] || touch "$folder/passed"
+  fi
+}
+
+row() { printf '%-16s %-48s %16s %16s  %s\n' "$@"; }
+
+sources=$(fingerprint | sha256sum)
 for check; do
-  printf '%-12s ' "$check"
-  log=out/signoff/$check.log result=passed SECONDS=0
-  "scripts/signoff/$check.sh" >"$log" 2>&1 || result=FAILED status=1
-  printf '%-8s %8d  %s\n' "$result" "$SECONDS" "$log"
+  run_check "$check"
+done
+
+status=0
+row check figure measured goal result
+for check; do
+  folder=$results/$check.progress result=passed
+  [[ -f $folder/passed ]] || result="FAILED: see $results/$check.log" status=1
+  row "$check" '' '' '' "$result"
+  while IFS=$'\t' read -r name measured goal verdict; do
+    row '' "$name" "$measured" "$goal" "$verdict"
+  done < <(figures "$folder")
 done
 exit "$status"

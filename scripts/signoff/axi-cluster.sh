@@ -9,16 +9,16 @@ switched=(--set 'topology={rings: {a: [0, 1, 4], b: [2, 3, 4]}, switches: [4]}')
 # Fails, and shows the report, unless the run on examples/axi.yaml is ok.
 sim() {
   local report
-  report=$("$scivia" sim examples/axi.yaml "$@") || { echo "FAILED: $*" "$report" >&2; return 1; }
+  report=$(once "$scivia" sim examples/axi.yaml "$@") || { echo "FAILED: $*" "$report" >&2; return 1; }
 }
 
 echo "The properties hold."
 for example in axi axi-windows; do
-  "$scivia" verify "examples/$example.yaml" --only axi_cluster:: --cases 30 --seed 2
+  once "$scivia" verify "examples/$example.yaml" --only axi_cluster:: --cases 30 --seed 2
 done
-"$scivia" verify examples/axi.yaml "${torus[@]}"
-"$scivia" verify examples/axi.yaml "${switched[@]}" --only axi_cluster:: --only steward::tours
-"$scivia" verify examples/axi.yaml --set 'host.export=[]' --only axi_cluster::
+once "$scivia" verify examples/axi.yaml "${torus[@]}"
+once "$scivia" verify examples/axi.yaml "${switched[@]}" --only axi_cluster:: --only steward::tours
+once "$scivia" verify examples/axi.yaml --set 'host.export=[]' --only axi_cluster::
 
 echo "Every workload delivers with every op under bit errors."
 for workload in pingpong stream uniform hotspot alltoall; do

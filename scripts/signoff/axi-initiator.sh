@@ -4,6 +4,6 @@ source scripts/common.sh
 
 scivia=$(build_scivia)
 for example in axi axi-windows; do
-  "$scivia" verify "examples/$example.yaml" --only axi_initiator --cases 500 --seed 2
+  once "$scivia" verify "examples/$example.yaml" --only axi_initiator --cases 500 --seed 2
 done
-"$scivia" verify examples/axi.yaml --set host.register_port=true --only axi_initiator::register --cases 500 --seed 2
+once "$scivia" verify examples/axi.yaml --set host.register_port=true --only axi_initiator::register --cases 500 --seed 2

@@ -9,22 +9,19 @@ for phy in elastic ddr16; do
   # Each node sends to the one before it, so every cable carries three streams.
   for ppm in 200 -200 400 -400 5000; do
     echo "$phy at full load, with neighbours $ppm ppm apart."
-    "$scivia" sim examples/ring.yaml --set "link.phy=$phy" --ppm "$ppm" --json \
+    once "$scivia" sim examples/ring.yaml --set "link.phy=$phy" --ppm "$ppm" --json \
       --workload stream --flow 0:3 --flow 1:0 --flow 2:1 --flow 3:2 \
       --op rdma-write --size 4KiB --count 320 >"$scratch/report.json"
-    python3 - "$scratch/report.json" <<'END'
-import json, sys
-report = json.load(open(sys.argv[1]))
-counters, load = report["counters"], report["rings"][0]["load"]
-print(f"  {report['cycles']} cycles, load {load:.2f}, {counters}")
-sys.exit(counters["resends"] + counters["crc_errors"] > 0 or report["cycles"] < 500_000 or load < 0.8)
-END
+    from_json "r['cycles'], r['rings'][0]['load'], r['counters']" <"$scratch/report.json"
+    from_json "r['cycles'] > 500_000 and r['rings'][0]['load'] > 0.8" <"$scratch/report.json" | grep -x True
+    figure "$phy at $ppm ppm, resends and CRC errors" \
+      "$(from_json "r['counters']['resends'] + r['counters']['crc_errors']" <"$scratch/report.json")" == 0
   done
-  "$scivia" verify examples/ring.yaml --set "link.phy=$phy" --set topology.ring=8 \
+  once "$scivia" verify examples/ring.yaml --set "link.phy=$phy" --set topology.ring=8 \
     --only phy:: --only link:: --cases 20 --seed 2
 done
 echo "On a ring whose laps bring too few idles by themselves."
-"$scivia" verify examples/ring.yaml --set link.phy=elastic --set topology.ring=32 \
+once "$scivia" verify examples/ring.yaml --set link.phy=elastic --set topology.ring=32 \
   --only phy::drift::full_load_loses_nothing_at_the_limit --cases 10
 
 echo "ddr16 with the ECP5's cells: sending from bank 2, and receiving in bank 6."

@@ -4,8 +4,8 @@ source scripts/common.sh
 
 scivia=$(build_scivia)
 for example in smallest ring interleaved; do
-  "$scivia" verify "examples/$example.yaml" --cases 50 --seed 2
+  once "$scivia" verify "examples/$example.yaml" --cases 50 --seed 2
 done
 for example in torus switched; do
-  "$scivia" verify "examples/$example.yaml"
+  once "$scivia" verify "examples/$example.yaml"
 done

@@ -8,11 +8,11 @@ longest_allowed=10000
 
 for shape in 2,2 2,5 4,4 1,3,4 2,2,2 3,2,4 12,12 16,16,16; do
   echo "The tables of a torus of $shape."
-  "$scivia" verify examples/torus.yaml --set "topology.torus=[$shape]" --cases 2 \
+  once "$scivia" verify examples/torus.yaml --set "topology.torus=[$shape]" --cases 2 \
     --only rerouting::presets --only rerouting::installing
 done
-"$scivia" verify examples/switched.yaml --only rerouting --cases 4
-"$scivia" verify examples/torus.yaml --only rerouting --cases 12 --seed 2
+once "$scivia" verify examples/switched.yaml --only rerouting --cases 4
+once "$scivia" verify examples/torus.yaml --only rerouting --cases 12 --seed 2
 
 echo "The longest stall of any flow, in cycles, over three cuts of each ring."
 for floating in zeros ones noise; do
@@ -60,9 +60,9 @@ flows=()
 for from in {0..7}; do
   for to in {0..8}; do ((from == to)) || flows+=(--flow "$from:$to"); done
 done
-"$scivia" sim examples/torus.yaml --workload stream "${flows[@]}" --op store --size 256 --count 24 \
+once "$scivia" sim examples/torus.yaml --workload stream "${flows[@]}" --op store --size 256 --count 24 \
   --cut y0@300 --cut y1@300 | grep -E '^(messages|latency|result)'
 
 echo "With no rerouting, the 30 pairs whose requests or answers use a cut ring get errors."
-"$scivia" sim examples/torus.yaml --workload alltoall --count 1 --reroute none --cut y1@0 |
+once "$scivia" sim examples/torus.yaml --workload alltoall --count 1 --reroute none --cut y1@0 |
   grep '72 sent, 42 delivered, 30 failed'

@@ -12,7 +12,7 @@ size_for() { if [[ $1 == atomic ]]; then echo 8; else echo "$2"; fi; }
 # Prints the report of a run on a ring of $1. If the run is not ok, fails and shows it.
 sim() {
   local report
-  report=$("$scivia" sim examples/ring.yaml --set "topology.ring=$1" "${@:2}") ||
+  report=$(once "$scivia" sim examples/ring.yaml --set "topology.ring=$1" "${@:2}") ||
     { echo "FAILED on a ring of $*" "$report" >&2; return 1; }
   echo "$report"
 }

@@ -5,7 +5,7 @@ source scripts/common.sh
 
 scivia=$(build_scivia)
 for size in 3 5 13; do
-  "$scivia" sim examples/ring.yaml --set "topology.ring=$size" --set "via.contexts=$((2 * size + 1))" \
+  once "$scivia" sim examples/ring.yaml --set "topology.ring=$size" --set "via.contexts=$((2 * size + 1))" \
     --set "link={input_slots: $size, output_slots: $size}" --workload alltoall --size 600 --count 4
 done
 for example in examples/{interleaved,large}.yaml; do

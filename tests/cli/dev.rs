@@ -1,5 +1,5 @@
 //! How `./dev` gets its tools, on a make-believe system whose commands only say that they ran;
-//! and what it packs.
+//! what it packs; and how it signs off.
 
 use std::process::Command;
 
@@ -66,4 +66,47 @@ fn the_archive_holds_what_its_docs_use_and_its_check_names_what_is_missing() {
     lost.iter().for_each(|path| std::fs::remove_file(here.path("packed").join(path)).unwrap());
     let complaints = lost.map(|path| format!("the docs use {path}, which is missing\n"));
     assert_eq!(bash(r#"check_docs "$here/packed""#).exits(1).stderr, complaints.concat());
+}
+
+#[test]
+fn signoff_resumes_where_it_stopped_and_starts_again_when_the_sources_change() {
+    let here = Workspace::new();
+    here.write("scripts/common.sh", include_str!("../../scripts/common.sh"));
+    here.write("scripts/signoff.sh", include_str!("../../scripts/signoff.sh"));
+    let check = |name: &str, body: &str| {
+        let script = format!("#!/usr/bin/env bash\nsource scripts/common.sh\n{body}");
+        here.write(&format!("scripts/signoff/{name}.sh"), &script);
+    };
+    check("quick", "echo quick >>out/ran; figure Errors 0 == 0");
+    check(
+        "slow",
+        r#"step() { echo "$1" >>out/ran; cat "out/$1"; echo; }
+        first=$(once step a); second=$(once step b); figure Sum $((first + second)) '>=' 5"#,
+    );
+    let signoff = |words: &str, status| {
+        here.write("out/ran", "");
+        let script = format!("chmod +x scripts/signoff/*; bash scripts/signoff.sh {words}");
+        let table = here.run(&mut Command::new("bash"), &script).exits(status).stdout;
+        let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+        (words(&here.read("out/ran")), words(&table))
+    };
+    here.write("out/a", "2");
+    assert_eq!(signoff("", 1).0, "quick a b");
+
+    here.write("out/b", "3");
+    let (ran, table) = signoff("", 0);
+    assert_eq!(ran, "b");
+    assert!(
+        table.ends_with("quick passed Errors 0 == 0 met slow passed Sum 5 >= 5 met"),
+        "{table}"
+    );
+    assert_eq!(signoff("", 0), (String::new(), table));
+    assert_eq!(signoff("--fresh quick", 0).0, "quick");
+
+    here.write("out/b", "2");
+    here.write("edited.rs", "");
+    let (ran, table) = signoff("", 1);
+    assert_eq!(ran, "quick a b");
+    assert!(table.contains("slow FAILED") && table.ends_with("Sum 4 >= 5 MISSED"), "{table}");
+    signoff("absent", 2);
 }
