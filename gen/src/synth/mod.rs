@@ -22,6 +22,8 @@ pub use crossings::stray_crossings;
 use ecp5::Flow;
 pub use report::{Clock, Endpoint, Hop, Report};
 #[doc(hidden)]
+pub use tools::Tool;
+#[doc(hidden)]
 pub use xilinx::Area;
 
 const DEVICE: Ecp5 = Ecp5 { device: "LFE5UM5G-45F-8", flag: "--um5g-45k", package: "CABGA381" };

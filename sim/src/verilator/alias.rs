@@ -29,6 +29,11 @@ impl Alias {
         name.strip_prefix(&*self.own).map_or_else(|| name.into(), |rest| [COMMON, rest].concat())
     }
 
+    /// The reverse of [`common_name`](Self::common_name).
+    pub fn own_name(&self, name: &str) -> String {
+        name.strip_prefix(COMMON).map_or_else(|| name.into(), |rest| [&self.own, rest].concat())
+    }
+
     /// Copies in which the files and the modules have their common names.
     pub fn common_sources(&self, sources: &[&Source]) -> Vec<(String, String)> {
         let is_module = |word: &str| {

@@ -29,12 +29,12 @@ impl Cache {
 
     /// The folder that `fill` makes from `inputs`. Of all threads and processes that ask for it,
     /// one fills it and the others wait; it appears whole or not at all.
-    pub fn entry<'a>(
+    pub fn entry<'a, E: From<ModelError>>(
         &self,
         label: &str,
         inputs: impl IntoIterator<Item = &'a str>,
-        fill: impl FnOnce(&Path) -> Result<(), ModelError>,
-    ) -> Result<PathBuf, ModelError> {
+        fill: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<PathBuf, E> {
         let entry = self.root.join(format!("{label}-{}", key(inputs)));
         if entry.exists() {
             return Ok(entry);
@@ -58,6 +58,18 @@ pub fn unpack(label: &str, version: &str, files: &[(&str, &[u8])]) -> Result<Pat
             fs::write(folder.join(name), bytes).map_err(ModelError::at(folder))
         })
     })
+}
+
+/// The text that `make` works out from `inputs`, unless the cache holds it.
+pub fn remember<E: From<ModelError>>(
+    label: &str,
+    inputs: &[&str],
+    make: impl FnOnce() -> Result<String, E>,
+) -> Result<String, E> {
+    let entry = Cache::open()?.entry(label, inputs.iter().copied(), |folder| {
+        Ok::<_, E>(fs::write(folder.join(label), make()?).map_err(ModelError::at(folder))?)
+    })?;
+    Ok(fs::read_to_string(entry.join(label)).map_err(ModelError::at(&entry))?)
 }
 
 fn key<'a>(inputs: impl IntoIterator<Item = &'a str>) -> String {

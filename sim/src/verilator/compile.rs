@@ -16,6 +16,7 @@ pub(super) const HEADER: &str = "Vtop.h";
 
 const PRELUDE: &str = include_str!("prelude.h");
 const SHIM: &str = include_str!("shim.cpp");
+const METER: [&str; 2] = [include_str!("meter.h"), include_str!("meter.cpp")];
 
 const VERILATOR_FLAGS: &str = "--cc --prefix Vtop --Mdir . --assert --no-timing -Wno-fatal \
     -Wno-lint -Wno-style --x-assign unique --x-initial unique --output-split-cfuncs 400";
@@ -32,6 +33,10 @@ pub enum Build {
     Fast,
     /// Recording every signal in an FST file.
     Waves,
+    /// Recording the points that are hit, and the edges of public words. State and X are zero, so
+    /// that nothing is reached by chance.
+    #[doc(hidden)]
+    Coverage,
 }
 
 impl Build {
@@ -40,15 +45,21 @@ impl Build {
             Self::Quick => "",
             Self::Fast => "-O3",
             Self::Waves => "--trace-fst --no-trace-params --timescale 1ns/1ns",
+            Self::Coverage => "-O3 --coverage-line --coverage-user",
         }
     }
 
     fn optimisation(self) -> &'static str {
         match self {
-            Self::Quick => "-O1",
+            Self::Quick | Self::Coverage => "-O1",
             Self::Fast => "-O2",
             Self::Waves => UNOPTIMISED,
         }
+    }
+
+    /// The C++ that comes before the model's, and after the shim.
+    fn extras(self) -> [&'static str; 2] {
+        if self == Self::Coverage { METER } else { ["", ""] }
     }
 }
 
@@ -60,7 +71,7 @@ pub(super) fn compile(top: &str, sources: &[File], build: Build) -> Result<PathB
     let compiler = Compiler { tools: Toolchain::find()?, cache: Cache::open()? };
     let recipe = [top, VERILATOR_FLAGS, build.verilator_flags(), build.optimisation(), SHIM];
     let files = sources.iter().flat_map(|(name, text)| [name.as_str(), text]);
-    compiler.cached("model", recipe.into_iter().chain(files), |entry| {
+    compiler.cached("model", recipe.into_iter().chain(build.extras()).chain(files), |entry| {
         let work = tempfile::tempdir_in(entry).map_err(ModelError::at(entry))?;
         let header = verilate(work.path(), top, sources, build)?;
         write(&entry.join(HEADER), &header)?;
@@ -164,12 +175,16 @@ impl Compiler {
         let ports: String = (ports::declared_in(header).iter())
             .map(|port| format!(" PORT({}, {})", port.member, port.is_input))
             .collect();
-        let defines =
-            format!("#define VM_TRACE {}\n#define SCIVIA_PORTS{ports}\n", u8::from(waves));
-        let hot = [&defines, &includes(&hot), SHIM].concat();
+        let [trace, random] = [waves, build != Build::Coverage].map(u8::from);
+        let defines = format!(
+            "#define VM_TRACE {trace}\n#define SCIVIA_RANDOM {random}\n#define SCIVIA_PORTS{ports}\n"
+        );
+        let [before, after] = build.extras();
+        let hot = [&defines, before, &includes(&hot), SHIM, after].concat();
         let mut objects = vec![self.object(work, "hot", &hot, optimisation)?];
         if !cold.is_empty() {
-            objects.push(self.object(work, "cold", &includes(&cold), UNOPTIMISED)?);
+            let cold = [before, &includes(&cold)].concat();
+            objects.push(self.object(work, "cold", &cold, UNOPTIMISED)?);
         }
         objects.push(self.runtime(&["verilated.cpp", "verilated_threads.cpp"])?);
         let mut libraries = Vec::new();

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::sync::Arc;
 use std::{ptr, slice};
 
+use super::meter::Meter;
 use super::model::{Handle, World};
 use super::{Fault, Model, Port};
 
@@ -21,10 +22,13 @@ struct Slot {
 /// is called before [`tick`](Self::tick).
 pub struct Instance {
     model: Model,
+    /// Reads the world as it is dropped, so it comes before it.
+    meter: Option<Meter>,
     world: Arc<World>,
     top: Handle,
     slots: Box<[Slot]>,
     clock: Option<Port>,
+    reset: Option<Port>,
     inputs_changed: bool,
     fault: Option<Fault>,
 }
@@ -45,8 +49,11 @@ impl Instance {
         let slots = (ports.iter().zip(addresses))
             .map(|(port, address)| Slot { address, width: port.width, is_input: port.is_input })
             .collect();
-        let (clock, model) = (model.find("clk"), model.clone());
-        Self { model, world, top, slots, clock, inputs_changed: false, fault: added.err() }
+        // SAFETY: only a wave shares a world, and `meter` is dropped before `world`.
+        let meter = model.meters.as_ref().map(|meters| unsafe { meters.attach(world.handle) });
+        let (clock, reset, model) = (model.find("clk"), model.find("rst"), model.clone());
+        let fault = added.err();
+        Self { model, meter, world, top, slots, clock, reset, inputs_changed: false, fault }
     }
 
     pub fn model(&self) -> &Model {
@@ -136,6 +143,16 @@ impl Instance {
             // SAFETY: `top` belongs to this world.
             self.fault =
                 self.world.call(|world| unsafe { (self.model.shim.eval)(world, self.top) }).err();
+            if self.meter.is_some() {
+                self.sample();
+            }
+        }
+    }
+
+    fn sample(&mut self) {
+        let in_reset = self.reset.is_some_and(|reset| self.get(reset) != 0);
+        if let Some(meter) = &mut self.meter {
+            meter.sample(in_reset);
         }
     }
 

@@ -9,6 +9,7 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use super::alias::Alias;
 use super::compile::{HEADER, LIBRARY};
+use super::meter::Meters;
 use super::ports::{self, Declaration};
 use super::{Build, Fault, Instance, ModelError, Port};
 
@@ -39,6 +40,7 @@ pub struct Model {
     pub(super) ports: Arc<[Declaration]>,
     pub(super) shim: Shim,
     pub(super) build: Build,
+    pub(super) meters: Option<Meters>,
 }
 
 impl Model {
@@ -50,7 +52,7 @@ impl Model {
     ) -> Result<Self, ModelError> {
         let header = fs::read_to_string(entry.join(HEADER)).map_err(ModelError::at(entry))?;
         // SAFETY: the library was built from `shim.cpp`, whose signatures `Shim` repeats.
-        let shim = unsafe {
+        let (shim, meters) = unsafe {
             let library = Library::open(Some(entry.join(LIBRARY)), RTLD_NOW | RTLD_LOCAL)?;
             let shim = Shim {
                 world: *library.get(b"scivia_world")?,
@@ -60,13 +62,14 @@ impl Model {
                 run: *library.get(b"scivia_run")?,
                 sample: *library.get(b"scivia_sample")?,
             };
+            let meters = (build == Build::Coverage).then(|| Meters::load(&library, &alias));
             // It stays loaded: it has destructors on every thread that used it.
             mem::forget(library);
-            shim
+            (shim, meters.transpose()?)
         };
         let mut ports = ports::declared_in(&header);
         ports.iter_mut().for_each(|port| port.name = alias.restore(&port.name));
-        Ok(Self { module: module.into(), alias, ports: ports.into(), shim, build })
+        Ok(Self { module: module.into(), alias, ports: ports.into(), shim, build, meters })
     }
 
     /// The module's name in the Verilog.
@@ -108,7 +111,7 @@ pub(super) struct World {
     /// That of the model which made it.
     pub shim: Shim,
     alias: Alias,
-    handle: Handle,
+    pub handle: Handle,
     /// Present if the world is shared; otherwise its one instance has it alone.
     turn: Option<Mutex<()>>,
 }

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use scivia_gen::{Design, Manifest, ManifestNode};
 
 use super::alias::Alias;
 use super::compile::compile;
 use super::sources::{self, Source};
-use super::{Build, Model, ModelError};
+use super::{Build, Model, ModelError, Tally};
 
 /// The Verilog of a design, any module of which can be simulated. Clones are cheap.
 ///
@@ -22,6 +22,8 @@ pub struct Rtl {
     /// The module of each node, if a manifest has named them.
     nodes: Arc<[String]>,
     models: Arc<Mutex<HashMap<(String, Build), Model>>>,
+    /// Whether every model is built for coverage.
+    metered: bool,
 }
 
 impl Rtl {
@@ -72,7 +74,7 @@ impl Rtl {
             Source::new(file.to_string_lossy().into_owned(), text.into())
         });
         let (nodes, models) = Default::default();
-        Self { name: name.to_owned(), sources: sources.collect(), nodes, models }
+        Self { name: name.to_owned(), sources: sources.collect(), nodes, models, metered: false }
     }
 
     /// The prefix of every module.
@@ -105,6 +107,31 @@ impl Rtl {
         Ok(Self { sources: sources.into(), models: Arc::default(), ..self.clone() })
     }
 
+    /// The name and text of every file.
+    #[doc(hidden)]
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.sources.iter().map(|source| (source.name.as_str(), source.text.as_str()))
+    }
+
+    /// A copy with these texts in its [`files`](Self::files), whose models are all built as
+    /// [`Build::Coverage`].
+    #[doc(hidden)]
+    pub fn metered(&self, texts: Vec<String>) -> Self {
+        let sources = self.sources.iter().zip(texts);
+        let sources = sources.map(|(old, text)| Source::new(old.name.clone(), text)).collect();
+        Self { sources, models: Arc::default(), metered: true, ..self.clone() }
+    }
+
+    /// Each module that has been built for coverage, and what its finished instances did.
+    #[doc(hidden)]
+    pub fn tallies(&self) -> Vec<(String, Tally)> {
+        let models = self.models();
+        let tallies = models.iter().filter_map(|((module, _), model)| {
+            Some((module.clone(), model.meters.as_ref()?.tally().clone()))
+        });
+        tallies.collect()
+    }
+
     /// `module`, built as [`Build::Quick`].
     #[doc(hidden)]
     pub fn model(&self, module: &str) -> Result<Model, ModelError> {
@@ -114,9 +141,9 @@ impl Rtl {
     /// Compiles `module`, unless the cache holds a build of the same files, and loads it.
     #[doc(hidden)]
     pub fn build(&self, module: &str, build: Build) -> Result<Model, ModelError> {
-        let models = || self.models.lock().expect("nothing panics while it holds the models");
+        let build = if self.metered && build != Build::Waves { Build::Coverage } else { build };
         let key = (module.to_owned(), build);
-        if let Some(model) = models().get(&key) {
+        if let Some(model) = self.models().get(&key) {
             return Ok(model.clone());
         }
         self.position(module)?;
@@ -135,8 +162,12 @@ impl Rtl {
             other => other,
         })?;
         let model = Model::load(&top, alias, build, &entry)?;
-        models().insert(key, model.clone());
-        Ok(model)
+        // Another thread may have loaded it meanwhile, and all must share one tally.
+        Ok(self.models().entry(key).or_insert(model).clone())
+    }
+
+    fn models(&self) -> MutexGuard<'_, HashMap<(String, Build), Model>> {
+        self.models.lock().expect("nothing panics while it holds the models")
     }
 
     fn full_name(&self, module: &str) -> String {

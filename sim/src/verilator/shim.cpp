@@ -56,7 +56,7 @@ EXPORT World* scivia_world() {
     const std::lock_guard<std::mutex> lock(seeding);
     World* world = new World;
     world->context.threads(1);
-    world->context.randReset(2);
+    world->context.randReset(SCIVIA_RANDOM ? 2 : 0);
     world->context.traceEverOn(VM_TRACE);
     return world;
 }
