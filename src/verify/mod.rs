@@ -1,5 +1,6 @@
 //! `scivia verify`.
 
+mod coverage;
 mod findings;
 mod junit;
 mod properties;
@@ -35,6 +36,8 @@ pub struct Args {
     junit: Option<PathBuf>,
     #[command(flatten)]
     properties: properties::Options,
+    #[command(flatten)]
+    coverage: coverage::Options,
 }
 
 pub fn run(args: Args) -> Result<Report, Failure> {
@@ -58,7 +61,13 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
         return Ok(properties::list(&properties));
     }
     let rtl = args.rtl.load(design)?;
-    properties::check(args, design, &rtl, &properties)
+    let measurement =
+        args.coverage.wanted.then(|| coverage::begin(args, design, &rtl)).transpose()?;
+    let mut findings = vec![properties::check(args, design, &rtl, &properties)?];
+    if let Some(measurement) = measurement {
+        findings.push(coverage::check(args, design, measurement, &properties)?);
+    }
+    Ok(findings.into_iter().collect())
 }
 
 impl From<Error> for Failure {

@@ -59,20 +59,12 @@ pub fn check(
     properties: &[Property],
 ) -> Result<Findings, Failure> {
     let options = &args.properties;
-    let mut suite = Suite::new(design, rtl);
-    suite.seed = options.replay.as_ref().map_or(args.seed, Replay::seed);
-    suite.cases = options.cases;
-    suite.shrink_time = Duration::from_secs(options.shrink_time);
+    let suite = suite(args, design, rtl);
     let outcomes = if let Some(replay) = &options.replay {
         let _spinner = spinner("replaying");
         vec![suite.replay(&built_in(), replay, options.wave.as_deref())?]
     } else {
-        let total = properties.iter().map(|property| u64::from(suite.cases_of(property))).sum();
-        let bar = progress_bar("verifying", total);
-        suite.run(properties, |property| {
-            bar.set_message(property.name().to_owned());
-            bar.inc(1);
-        })?
+        explore("verifying", &suite, properties)?
     };
     let command = rerun::command(args, design);
     let entries: Vec<_> = outcomes.iter().map(|outcome| entry(outcome, &command)).collect();
@@ -81,6 +73,24 @@ pub fn check(
         text(&outcomes, suite.seed, &command),
         outcomes.iter().map(|outcome| verdict(outcome, &command)).collect(),
     ))
+}
+
+pub fn suite<'a>(args: &Args, design: &'a Design, rtl: &'a Rtl) -> Suite<'a> {
+    let (options, mut suite) = (&args.properties, Suite::new(design, rtl));
+    suite.seed = options.replay.as_ref().map_or(args.seed, Replay::seed);
+    suite.cases = options.cases;
+    suite.shrink_time = Duration::from_secs(options.shrink_time);
+    suite
+}
+
+/// Runs every case, under a progress bar with this label.
+pub fn explore(label: &str, suite: &Suite, properties: &[Property]) -> Result<Vec<Outcome>, Error> {
+    let total = properties.iter().map(|property| u64::from(suite.cases_of(property))).sum();
+    let bar = progress_bar(label, total);
+    suite.run(properties, |property| {
+        bar.set_message(property.name().to_owned());
+        bar.inc(1);
+    })
 }
 
 fn entry(outcome: &Outcome, command: &str) -> Value {

@@ -3,6 +3,8 @@
 //! A property is a proptest strategy and a check. [`properties!`] declares some, [`Suite`] runs
 //! them, and [`built_in`] lists those that `scivia verify` runs.
 
+#[doc(hidden)]
+pub mod coverage;
 pub mod designs;
 
 mod framework;

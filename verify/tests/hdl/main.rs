@@ -2,6 +2,7 @@
 
 mod agreement;
 mod arbiter;
+mod coverage;
 mod crossings;
 mod expressions;
 mod options;
