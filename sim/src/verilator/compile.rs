@@ -9,7 +9,7 @@ use std::process::Command;
 
 use super::cache::Cache;
 use super::tools::{COMPILER, Toolchain, VERILATOR};
-use super::{ModelError, ports};
+use super::{ModelError, ports, trial};
 
 pub(super) const LIBRARY: &str = "model.so";
 pub(super) const HEADER: &str = "Vtop.h";
@@ -71,11 +71,19 @@ pub(super) fn compile(top: &str, sources: &[File], build: Build) -> Result<PathB
     let compiler = Compiler { tools: Toolchain::find()?, cache: Cache::open()? };
     let recipe = [top, VERILATOR_FLAGS, build.verilator_flags(), build.optimisation(), SHIM];
     let files = sources.iter().flat_map(|(name, text)| [name.as_str(), text]);
-    compiler.cached("model", recipe.into_iter().chain(build.extras()).chain(files), |entry| {
+    let hook = trial::hook(sources.iter().map(|(_, text)| text.as_str()));
+    let recipe = recipe.into_iter().chain(build.extras()).chain(hook);
+    compiler.cached("model", recipe.chain(files), |entry| {
         let work = tempfile::tempdir_in(entry).map_err(ModelError::at(entry))?;
         let header = verilate(work.path(), top, sources, build)?;
         write(&entry.join(HEADER), &header)?;
-        compiler.library(work.path(), &header, build, &entry.join(LIBRARY))
+        compiler.library(
+            work.path(),
+            &header,
+            build,
+            hook.unwrap_or_default(),
+            &entry.join(LIBRARY),
+        )
     })
 }
 
@@ -164,6 +172,7 @@ impl Compiler {
         work: &Path,
         header: &str,
         build: Build,
+        hook: &str,
         to: &Path,
     ) -> Result<(), ModelError> {
         let optimisation = build.optimisation();
@@ -180,7 +189,7 @@ impl Compiler {
             "#define VM_TRACE {trace}\n#define SCIVIA_RANDOM {random}\n#define SCIVIA_PORTS{ports}\n"
         );
         let [before, after] = build.extras();
-        let hot = [&defines, before, &includes(&hot), SHIM, after].concat();
+        let hot = [&defines, before, &includes(&hot), SHIM, after, hook].concat();
         let mut objects = vec![self.object(work, "hot", &hot, optimisation)?];
         if !cold.is_empty() {
             let cold = [before, &includes(&cold)].concat();

@@ -6,6 +6,7 @@ use std::{ptr, slice};
 
 use super::meter::Meter;
 use super::model::{Handle, World};
+use super::trial::Entrant;
 use super::{Fault, Model, Port};
 
 /// Where Verilator keeps a port: in the smallest integer that holds it, or in 32-bit words.
@@ -24,6 +25,7 @@ pub struct Instance {
     model: Model,
     /// Reads the world as it is dropped, so it comes before it.
     meter: Option<Meter>,
+    entrant: Option<Entrant>,
     world: Arc<World>,
     top: Handle,
     slots: Box<[Slot]>,
@@ -52,8 +54,8 @@ impl Instance {
         // SAFETY: only a wave shares a world, and `meter` is dropped before `world`.
         let meter = model.meters.as_ref().map(|meters| unsafe { meters.attach(world.handle) });
         let (clock, reset, model) = (model.find("clk"), model.find("rst"), model.clone());
-        let fault = added.err();
-        Self { model, meter, world, top, slots, clock, reset, inputs_changed: false, fault }
+        let (entrant, inputs_changed, fault) = (Entrant::new(), false, added.err());
+        Self { model, meter, entrant, world, top, slots, clock, reset, inputs_changed, fault }
     }
 
     pub fn model(&self) -> &Model {
@@ -145,6 +147,9 @@ impl Instance {
                 self.world.call(|world| unsafe { (self.model.shim.eval)(world, self.top) }).err();
             if self.meter.is_some() {
                 self.sample();
+            }
+            if let Some(Err(fault)) = self.entrant.as_mut().map(Entrant::count) {
+                self.fault = Some(fault);
             }
         }
     }

@@ -11,6 +11,7 @@ mod ports;
 mod rtl;
 mod sources;
 mod tools;
+mod trial;
 mod wave;
 
 pub use cache::{remember, unpack};
@@ -21,4 +22,5 @@ pub use meter::{Edges, Point, Tally};
 pub use model::Model;
 pub use ports::Port;
 pub use rtl::Rtl;
+pub use trial::Trial;
 pub use wave::Wave;

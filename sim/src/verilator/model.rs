@@ -11,7 +11,7 @@ use super::alias::Alias;
 use super::compile::{HEADER, LIBRARY};
 use super::meter::Meters;
 use super::ports::{self, Declaration};
-use super::{Build, Fault, Instance, ModelError, Port};
+use super::{Build, Fault, Instance, ModelError, Port, trial};
 
 pub(super) type Handle = *mut c_void;
 
@@ -63,6 +63,7 @@ impl Model {
                 sample: *library.get(b"scivia_sample")?,
             };
             let meters = (build == Build::Coverage).then(|| Meters::load(&library, &alias));
+            trial::attach(&library);
             // It stays loaded: it has destructors on every thread that used it.
             mem::forget(library);
             (shim, meters.transpose()?)
