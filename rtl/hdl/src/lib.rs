@@ -37,6 +37,8 @@ extern crate self as scivia_hdl;
 
 mod backend;
 #[doc(hidden)]
+pub mod checks;
+#[doc(hidden)]
 pub mod declaration;
 mod language;
 mod prim;
@@ -64,14 +66,15 @@ pub mod prelude {
     pub use scivia_hdl_macros::hdl;
 
     pub use crate::language::domain::Domain;
+    pub use crate::language::ghost::Ghost;
     pub use crate::language::narrow::Narrow;
     pub use crate::language::optional::Optional;
     pub use crate::language::pack::{Pack, Resize, SwapBytes, concat};
     pub use crate::language::stream::{Sink, Source};
     pub use crate::prim::{
-        BlockFifo, CrossingFifo, Cursor, DataReg, DdrOutput, Deserialiser, Fifo, LutRam, Occupancy,
-        Ram, Reg, ResetSynchroniser, Rom, RoundRobin, Serialiser, Skid, Stage, Synchroniser,
-        XorMatrix,
+        BlockFifo, CrossingFifo, Cursor, DataReg, DdrOutput, Deserialiser, Fifo, InOrder, LutRam,
+        Occupancy, Patience, Ram, Reg, ResetSynchroniser, Rom, RoundRobin, Serialiser, Skid, Stage,
+        Synchroniser, XorMatrix,
     };
     pub use crate::{connect, dff_setup, record, states};
 }

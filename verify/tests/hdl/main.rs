@@ -2,6 +2,7 @@
 
 mod agreement;
 mod arbiter;
+mod checks;
 mod coverage;
 mod crossings;
 mod expressions;

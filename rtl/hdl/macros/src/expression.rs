@@ -8,6 +8,7 @@ use syn::{
     PathArguments, Result, Stmt, Token, parse_quote,
 };
 
+use crate::checks;
 use crate::lowering::{Lowering, operation, refuse};
 
 impl Lowering {
@@ -137,6 +138,9 @@ impl Lowering {
         };
         let arguments: Vec<_> = call.args.iter().collect();
         match (function.ident.to_string().as_str(), &arguments[..], width) {
+            (name, ..) if owner.is_empty() && checks::FUNCTIONS.contains(&name) => {
+                self.check_function(call)
+            }
             ("default", [], _) => Ok(operation(quote!(into), [quote!(0u128)])),
             ("bits", [value], None) => Ok(operation(quote!(into), [self.expression(value)?])),
             ("bits" | "bit_cast", [value], Some(width)) => {
@@ -175,6 +179,7 @@ impl Lowering {
                 return self
                     .expression(&parse_quote!(#receiver.valid.val() & #receiver.ready.val()));
             }
+            name if checks::METHODS.contains(&name) => return self.check_method(call),
             _ => {}
         }
         let value = self.expression(receiver)?;

@@ -5,6 +5,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{BinOp, Expr, Member, Pat, Result};
 
+use crate::checks;
 use crate::lowering::{Lowering, refuse};
 
 impl Lowering {
@@ -36,7 +37,12 @@ impl Lowering {
             let is_member = is(before, '.') && !is(before.wrapping_sub(1), '.');
             match token {
                 TokenTree::Group(group) => self.varies(group.stream()),
-                TokenTree::Ident(name) if is_member => name == "val" || name == "fires",
+                TokenTree::Ident(name) if is_member => {
+                    ["val", "fires"].iter().chain(&checks::METHODS).any(|method| name == method)
+                }
+                TokenTree::Ident(name) if checks::FUNCTIONS.iter().any(|other| name == other) => {
+                    true
+                }
                 TokenTree::Ident(name) => !in_path && self.locals.contains(name),
                 _ => false,
             }

@@ -5,6 +5,7 @@
 //! rewrites the rest into what `#[hdl_gen]` reads. What its tree has no node for travels as an
 //! *operation*, the sum `op::name + first + second`, which the back end takes apart again.
 
+mod checks;
 mod expression;
 mod fixed;
 mod lowering;
@@ -23,6 +24,8 @@ use lowering::Lowering;
 ///
 /// The module is named for the type, and the doc comment on the `impl` is its header.
 /// `#[hdl(name = .., doc = ..)]` replaces either with an expression, which may use `self`.
+///
+/// `fn check(&mut self)` and `fn prove(&mut self)` may follow, with the block's assertions.
 #[proc_macro_attribute]
 pub fn hdl(
     options: proc_macro::TokenStream,
@@ -40,10 +43,16 @@ pub fn discard(_: proc_macro::TokenStream, _: proc_macro::TokenStream) -> proc_m
 
 fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut block: ItemImpl = syn::parse2(item)?;
+    let sections =
+        block.items.split_off(block.items.len().min(1)).into_iter().map(|item| match item {
+            ImplItem::Fn(section) => Ok(section),
+            other => Err(Error::new_spanned(other, "expected `check` or `prove`")),
+        });
+    let sections = sections.collect::<Result<Vec<_>>>()?;
     let ([ImplItem::Fn(update)], Type::Path(path)) = (&block.items[..], &*block.self_ty) else {
         return Err(Error::new_spanned(
             &block,
-            "expected `impl Logic for Block` with only `update`",
+            "expected `impl Logic for Block` with `update` first",
         ));
     };
     let type_name = path.path.segments.last().map(|segment| segment.ident.to_string());
@@ -62,7 +71,18 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     }
 
     let mut lowering = Lowering::default();
-    let body = lowering.block(&update.block)?;
+    let hardware = lowering.statements(&update.block)?;
+    let checks = lowering.sections(&sections)?;
+    let typed = (!sections.is_empty()).then(|| {
+        let statements = checks::typed(update, &sections);
+        quote! {
+            #[allow(unused_imports, unused_variables)]
+            fn typed(&mut self) {
+                use ::scivia_hdl::checks::*;
+                #statements
+            }
+        }
+    });
     let Lowering { constants, types, .. } = lowering;
     block.items.push(syn::parse_quote! {
         #[allow(clippy::all, unused_parens)]
@@ -88,12 +108,14 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
             trait Lowered {
                 fn connect(&mut self);
                 fn hdl(&self) -> ast::Verilog;
+                fn typed(&mut self) {}
             }
             #[allow(clippy::all, unused_parens, unused_mut, redundant_semicolons)]
             impl #generics Lowered for #own_type #bounds {
                 #[hdl_gen]
                 #[::scivia_hdl::discard]
-                fn update(&mut self) #body
+                fn update(&mut self) { #hardware #checks }
+                #typed
             }
             #block
         };
@@ -121,6 +143,12 @@ mod tests {
     fn helper_whose_name_starts_with_bits_is_refused() {
         let body = quote!(self.y.next = bits_reversed(self.a.val()););
         assert!(refusal(body).contains("make it a block"));
+    }
+
+    #[test]
+    fn hardware_cannot_use_what_belongs_to_checks() {
+        assert!(refusal(quote!(assert("holds", self.a.val());)).contains("belongs in `check`"));
+        assert!(refusal(quote!(self.y.next = past(true);)).contains("belongs in `check`"));
     }
 
     #[test]

@@ -12,6 +12,8 @@ pub struct Lowering {
     pub constants: Vec<TokenStream>,
     /// Types that the body converts to.
     pub types: Vec<TokenStream>,
+    /// `update` is done.
+    pub is_checking: bool,
 }
 
 /// Spells an operation so that `#[hdl_gen]` carries it to the back end.

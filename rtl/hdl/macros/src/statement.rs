@@ -11,7 +11,7 @@ use syn::{
 use crate::lowering::{Lowering, operation, refuse};
 
 /// A statement that hands an operation to the back end, and applies it to `body`.
-fn under(operation: TokenStream, body: TokenStream) -> TokenStream {
+pub fn under(operation: TokenStream, body: TokenStream) -> TokenStream {
     quote!(match #operation { _ => { #body } })
 }
 
@@ -23,15 +23,20 @@ fn at(indexes: Vec<TokenStream>, body: TokenStream) -> TokenStream {
 impl Lowering {
     pub fn block(&mut self, block: &Block) -> Result<TokenStream> {
         let outer = self.locals.len();
+        let statements = self.statements(block)?;
+        self.locals.truncate(outer);
+        Ok(quote!({ #statements }))
+    }
+
+    /// Leaves the block's wires in scope.
+    pub fn statements(&mut self, block: &Block) -> Result<TokenStream> {
         let statements = block.stmts.iter().map(|statement| match statement {
             Stmt::Local(wire) => self.wire(wire),
             Stmt::Expr(statement, _) => self.statement(statement),
             Stmt::Macro(call) => self.macro_statement(&call.mac),
             Stmt::Item(item) => refuse(item, "declare this outside `update`"),
         });
-        let statements = statements.collect::<Result<Vec<_>>>()?;
-        self.locals.truncate(outer);
-        Ok(quote!({ #(#statements)* }))
+        statements.collect()
     }
 
     fn statement(&mut self, statement: &Expr) -> Result<TokenStream> {
@@ -50,8 +55,11 @@ impl Lowering {
                 let arms = arms.collect::<Result<Vec<_>>>()?;
                 Ok(quote!(match #subject { #(#arms)* }))
             }
-            // `join` and `link`; rust-hdl refuses any other call here.
             Expr::Call(call) => {
+                if let Some(check) = self.check_statement(call)? {
+                    return Ok(check);
+                }
+                // `join` and `link`; rust-hdl refuses any other call here.
                 let indexes = call.args.iter().map(|place| self.indexes(place));
                 let indexes = indexes.collect::<Result<Vec<_>>>()?.concat();
                 Ok(at(indexes, quote!(#call;)))

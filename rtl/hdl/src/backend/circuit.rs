@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::checks::{Claim, Peek};
 use super::expr::{Expr, NetId};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Circuit {
     pub nets: Vec<Net>,
     /// A process drives one net, so two that feed each other never form a false loop.
@@ -12,10 +13,17 @@ pub struct Circuit {
     pub registers: Vec<Register>,
     pub memories: Vec<Memory>,
     pub instances: Vec<Instance>,
+    pub claims: Vec<Claim>,
+    pub peeks: Vec<Peek>,
+    /// Nets that stay though nothing reads them.
+    pub kept: Vec<NetId>,
+    /// Each wire that a port has replaced, and that port.
+    pub replaced: Vec<(NetId, NetId)>,
 }
 
 pub type Processes = BTreeMap<NetId, Vec<Statement>>;
 
+#[derive(Clone)]
 pub struct Net {
     /// Not yet unique or legal.
     pub name: String,
@@ -35,6 +43,17 @@ pub enum Role {
     FromPart,
     /// The value of a register, or the word that a block RAM has read.
     Stored,
+    /// What the prover chooses: once, or in each cycle.
+    AnyConstant,
+    AnyValue,
+    /// A net inside an instance. Its name is the way to it.
+    Below,
+}
+
+impl Role {
+    pub fn is_only_for_proofs(self) -> bool {
+        matches!(self, Self::AnyConstant | Self::AnyValue | Self::Below)
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -51,6 +70,7 @@ pub struct Arm {
     pub body: Vec<Statement>,
 }
 
+#[derive(Clone)]
 pub struct Register {
     pub q: NetId,
     pub clock: Expr,
@@ -60,6 +80,7 @@ pub struct Register {
     pub update: Vec<Statement>,
 }
 
+#[derive(Clone)]
 pub struct Memory {
     /// Holds the array's name, and its width.
     pub array: NetId,
@@ -74,6 +95,7 @@ pub struct Memory {
     pub word: NetId,
 }
 
+#[derive(Clone)]
 pub struct Instance {
     /// Holds the instance's name.
     pub label: NetId,
@@ -83,6 +105,7 @@ pub struct Instance {
     pub pins: Vec<Pin>,
 }
 
+#[derive(Clone)]
 pub enum Pin {
     Input(Expr),
     Output(NetId),
@@ -130,6 +153,38 @@ impl Circuit {
                     visit(instance.label, expr);
                 }
             }
+        }
+        for Claim { label, domain, guard, truth, .. } in &mut self.claims {
+            domain.iter_mut().flatten().chain([guard, truth]).for_each(|expr| visit(*label, expr));
+        }
+        for peek in &mut self.peeks {
+            visit(peek.word, &mut peek.address);
+            visit(peek.word, &mut peek.read_port);
+        }
+    }
+
+    /// For each net, whether one of these depends on it.
+    pub fn needed_by(&mut self, mut pending: Vec<NetId>) -> Vec<bool> {
+        let mut sources = vec![Vec::new(); self.nets.len()];
+        self.each_expr(|reader, expr| expr.uses(&mut |net, _| sources[reader].push(net)));
+        let mut needed = vec![false; self.nets.len()];
+        while let Some(net) = pending.pop() {
+            if !std::mem::replace(&mut needed[net], true) {
+                pending.append(&mut sources[net]);
+            }
+        }
+        needed
+    }
+
+    /// Moves what drives the chosen nets, instances aside, to a circuit that has no nets yet.
+    pub fn split_off(&mut self, is_chosen: impl Fn(NetId) -> bool) -> Self {
+        Self {
+            processes: self.processes.extract_if(.., |net, _| is_chosen(*net)).collect(),
+            registers: self.registers.extract_if(.., |part| is_chosen(part.q)).collect(),
+            memories: self.memories.extract_if(.., |part| is_chosen(part.word)).collect(),
+            claims: self.claims.extract_if(.., |claim| is_chosen(claim.label)).collect(),
+            peeks: self.peeks.extract_if(.., |peek| is_chosen(peek.word)).collect(),
+            ..Self::default()
         }
     }
 }

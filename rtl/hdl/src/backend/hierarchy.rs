@@ -5,6 +5,7 @@ use rust_hdl_core::prelude::{
 };
 
 use crate::declaration::Declaration;
+use crate::language::ghost::GHOST;
 
 pub struct Scope {
     /// The field that holds this block, as rust-hdl spells it: `queues$2`.
@@ -13,7 +14,21 @@ pub struct Scope {
     pub tree: Verilog,
     pub signals: Vec<Signal>,
     pub children: Vec<Scope>,
+    pub ghost_signals: Vec<Signal>,
+    pub ghosts: Vec<Scope>,
     bundles: Vec<Bundle>,
+}
+
+impl Scope {
+    /// Whether it prints as part of its holder: a register, a RAM or a ROM.
+    pub fn is_built_in(&self) -> bool {
+        matches!(
+            self.declaration,
+            Some(
+                Declaration::Register { .. } | Declaration::Memory { .. } | Declaration::Rom { .. }
+            )
+        )
+    }
 }
 
 /// An interface that is being visited.
@@ -53,11 +68,13 @@ impl Probe for Scanner {
     fn visit_start_scope(&mut self, field: &str, block: &dyn Block) {
         let tree = block.hdl();
         self.open.push(Scope {
-            field: field.into(),
+            field: field.replace(GHOST, ""),
             declaration: Declaration::collect(),
             tree,
             signals: Vec::new(),
             children: Vec::new(),
+            ghost_signals: Vec::new(),
+            ghosts: Vec::new(),
             bundles: Vec::new(),
         });
     }
@@ -75,8 +92,11 @@ impl Probe for Scanner {
         let path = scope.bundles.iter().map(|bundle| bundle.field.as_str()).chain([field]);
         let mut widths = scope.bundles.last().into_iter().flat_map(|bundle| &bundle.widths);
         let kept = widths.find(|(name, _)| *name == field).map(|&(_, width)| width);
-        scope.signals.push(Signal {
-            path: path.collect::<Vec<_>>().join("$"),
+        let path = path.collect::<Vec<_>>().join("$");
+        let signals =
+            if path.contains(GHOST) { &mut scope.ghost_signals } else { &mut scope.signals };
+        signals.push(Signal {
+            path: path.replace(GHOST, ""),
             kind: atom.kind(),
             descriptor: atom.descriptor(),
             kept,
@@ -88,10 +108,12 @@ impl Probe for Scanner {
         self.current().bundles.pop();
     }
 
-    fn visit_end_scope(&mut self, _: &str, _: &dyn Block) {
+    fn visit_end_scope(&mut self, field: &str, _: &dyn Block) {
         if self.open.len() > 1 {
             let done = self.open.pop().expect("just checked");
-            self.current().children.push(done);
+            let holder = self.current();
+            if field.contains(GHOST) { &mut holder.ghosts } else { &mut holder.children }
+                .push(done);
         }
     }
 }

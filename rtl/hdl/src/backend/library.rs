@@ -1,13 +1,16 @@
 //! Collects the modules of a design, each once, and names them.
 
 use std::collections::HashMap;
+use std::mem::take;
 
 use rust_hdl_core::prelude::Verilog;
 
+use super::elaborate::Elaborator;
 use super::hierarchy::Scope;
+use super::inside::{Inside, Part};
 use super::names::{Names, flat};
 use super::print::Text;
-use super::{Error, Module, Port, elaborate, print, tidy};
+use super::{Error, Module, Port, checks, elaborate, print, tidy};
 use crate::Crossing;
 use crate::declaration::Declaration;
 
@@ -39,57 +42,80 @@ impl Library {
             Some(Declaration::Described(block)) => &block.name,
             _ => &top.field,
         };
-        let module = self.add(top, name, Vec::new())?;
+        let (module, _) = self.add(top, name, Vec::new())?;
         self.entries[module].holders.clear();
         Ok(())
     }
 
-    fn add(&mut self, scope: &Scope, path: &str, holders: Vec<Holder>) -> Result<usize, Error> {
+    fn add(
+        &mut self,
+        scope: &Scope,
+        path: &str,
+        holders: Vec<Holder>,
+    ) -> Result<(usize, Inside), Error> {
         let blame = |reason: String| Error { block: path.into(), reason };
         let ports = elaborate::ports(scope).map_err(blame)?;
         let (block, tree) = match (&scope.declaration, &scope.tree) {
             (Some(Declaration::Described(block)), Verilog::Combinatorial(tree)) => (block, tree),
             (Some(Declaration::Primitive(primitive, kind)), _) => {
                 let text = print::primitive(&ports, primitive.doc, &primitive.body);
-                return Ok(self.enter(Entry {
+                let module = self.enter(Entry {
                     block: primitive.name.into(),
                     text,
                     ports,
                     crossings: Vec::from_iter(kind.map(|kind| Crossing { path: Vec::new(), kind })),
                     holders,
-                }));
+                });
+                return Ok((module, Inside::default()));
             }
             (_, Verilog::Blackbox(stand_in)) => {
                 let fits = |entry: &Entry| entry.block == stand_in.name && entry.ports == ports;
                 let missing = || blame(format!("no earlier `{}` has these ports", stand_in.name));
-                return self.entries.iter().position(fits).ok_or_else(missing);
+                let module = self.entries.iter().position(fits).ok_or_else(missing)?;
+                return Ok((module, Inside::default()));
             }
             _ => return Err(blame("its `impl Logic` needs #[hdl]".into())),
         };
-        let mut modules = Vec::new();
+        let (mut modules, mut insides) = (Vec::new(), Vec::new());
         for child in &scope.children {
-            modules.push(match child.declaration {
-                Some(
-                    Declaration::Register { .. }
-                    | Declaration::Memory { .. }
-                    | Declaration::Rom { .. },
-                ) => None,
-                _ => {
-                    let field = flat(child.field.split('$').next().unwrap_or_default());
-                    let holder = Holder { block: block.name.clone(), field };
-                    let path = format!("{path}.{}", flat(&child.field));
-                    Some(self.add(child, &path, [&holders[..], &[holder]].concat())?)
-                }
-            });
+            if child.is_built_in() {
+                modules.push(None);
+                continue;
+            }
+            let field = flat(child.field.split('$').next().unwrap_or_default());
+            let holder = Holder { block: block.name.clone(), field };
+            let path = format!("{path}.{}", flat(&child.field));
+            let (module, inside) = self.add(child, &path, [&holders[..], &[holder]].concat())?;
+            modules.push(Some(module));
+            insides.push((child.field.clone(), inside));
         }
-        let mut circuit = elaborate::elaborate(scope, block, tree, &modules).map_err(blame)?;
+        let mut elaborator = Elaborator::new(scope, block, tree);
+        let mut circuit = elaborator.hardware(&modules).map_err(blame)?;
+        let elaborated_nets = circuit.nets.len();
         tidy::tidy(&mut circuit).map_err(blame)?;
-        let (text, labels) =
+        let mut printer =
             print::module(&mut circuit, &block.doc, |module| &self.entries[module].ports);
-        let parts = circuit.instances.iter().zip(&labels);
-        let crossings =
-            parts.flat_map(|(part, label)| self.crossings(part.module, label)).collect();
-        Ok(self.enter(Entry { block: block.name.clone(), text, ports, crossings, holders }))
+        let (mut crossings, mut parts) = (Vec::new(), Vec::new());
+        for (instance, (field, inside)) in circuit.instances.iter().zip(insides) {
+            let label = printer.nets[instance.label].clone();
+            crossings.extend(self.crossings(instance.module, &label));
+            parts.push(Part { field, label, inside });
+        }
+
+        if let Some(whole) = elaborator.checks(parts).map_err(blame)? {
+            // The checks' nets have the numbers of those that tidying added.
+            printer.nets.truncate(elaborated_nets);
+            let is_printed =
+                |net: usize| printer.nets.get(net).is_some_and(|name| !name.is_empty());
+            let checks = checks::separate(whole, is_printed).map_err(blame)?;
+            circuit.nets.clone_from(&checks.proved.nets);
+            printer.checks(checks);
+        }
+        let widths = circuit.nets.iter().map(|net| net.width);
+        let inside =
+            elaborator.into_inside(take(&mut printer.nets).into_iter().zip(widths).collect());
+        let (block, text) = (block.name.clone(), printer.finish());
+        Ok((self.enter(Entry { block, text, ports, crossings, holders }), inside))
     }
 
     /// Those of a module, as seen from the one that holds an instance of it.
@@ -115,6 +141,7 @@ impl Library {
             text: entry.text.with_names(name, &names),
             ports: entry.ports,
             crossings: entry.crossings,
+            block: entry.block,
         });
         modules.collect()
     }

@@ -2,12 +2,15 @@
 //!
 //! Each block passes through three stages: `elaborate` unrolls its tree into a `circuit` of exact
 //! widths, `tidy` removes the wires that only obscure it, and `print` writes it down. `library`
-//! then merges equal modules and names them.
+//! then merges equal modules and names them. A block's `checks` take the same way once its hardware
+//! is printed, and so cannot change it.
 
+mod checks;
 mod circuit;
 mod elaborate;
 mod expr;
 mod hierarchy;
+mod inside;
 mod library;
 mod names;
 mod print;
@@ -30,6 +33,9 @@ pub struct Module {
     /// Every crossing primitive below it, at any depth.
     #[doc(hidden)]
     pub crossings: Vec<Crossing>,
+    /// The block that it was printed from, in snake case.
+    #[doc(hidden)]
+    pub block: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

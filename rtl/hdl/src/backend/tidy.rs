@@ -36,7 +36,8 @@ fn move_updates_into_registers(circuit: &mut Circuit) {
     for register in &mut circuit.registers {
         let [Statement::Assign(q, next)] = &register.update[..] else { continue };
         let (q, holds) = (*q, Statement::Assign(*q, Expr::net(next.width, *q)));
-        if let Some(d) = next.as_net().filter(|d| readers[*d] == [q]) {
+        let is_input = |d: &NetId| circuit.nets[*d].role == Role::ToPart;
+        if let Some(d) = next.as_net().filter(|d| is_input(d) && readers[*d] == [q]) {
             register.update = circuit.processes.remove(&d).expect("every input is driven");
             retarget(&mut register.update, q);
             if register.update.len() > 1 && register.update[0] == holds {
@@ -69,19 +70,12 @@ fn inline_inputs_of_parts(circuit: &mut Circuit) {
 }
 
 fn drop_unread(circuit: &mut Circuit) {
-    let mut sources = vec![Vec::new(); circuit.nets.len()];
-    circuit.each_expr(|reader, expr| expr.uses(&mut |net, _| sources[reader].push(net)));
     let outputs = (0..circuit.nets.len()).filter(|net| circuit.nets[*net].role == Role::Output);
-    let mut pending: Vec<_> = outputs.chain(circuit.instances.iter().map(|i| i.label)).collect();
-    let mut needed = vec![false; circuit.nets.len()];
-    while let Some(net) = pending.pop() {
-        if !std::mem::replace(&mut needed[net], true) {
-            pending.append(&mut sources[net]);
-        }
-    }
-    circuit.processes.retain(|net, _| needed[*net]);
-    circuit.registers.retain(|register| needed[register.q]);
-    circuit.memories.retain(|memory| needed[memory.word]);
+    let instances = circuit.instances.iter().map(|instance| instance.label);
+    let claims = circuit.claims.iter().map(|claim| claim.label);
+    let wanted = outputs.chain(instances).chain(claims).chain(circuit.kept.clone()).collect();
+    let needed = circuit.needed_by(wanted);
+    circuit.split_off(|net| !needed[net]);
 }
 
 /// An instance whose output only feeds one of the block's own drives that port itself.
@@ -95,6 +89,7 @@ fn connect_outputs_directly(circuit: &mut Circuit) {
             && circuit.definition(port).and_then(Expr::as_net) == Some(*wire)
         {
             circuit.processes.remove(&port);
+            circuit.replaced.push((*wire, port));
             *wire = port;
         }
     }

@@ -1,6 +1,7 @@
 //! The types that blocks are written with, beside rust-hdl's own.
 
 pub mod domain;
+pub mod ghost;
 pub mod narrow;
 pub mod optional;
 pub mod pack;

@@ -1,5 +1,6 @@
 //! A deep FIFO.
 
+use super::monitors::{Bookmark, Spot};
 use super::occupancy::Occupancy;
 use crate::prelude::*;
 
@@ -12,10 +13,13 @@ pub struct BlockFifo<T: Pack> {
     pub level: Signal<Out, Bits<16>>,
     /// `level` is not zero. Unlike `level`, it costs no counter.
     pub backed_up: Signal<Out, bool>,
-    occupancy: Occupancy,
+    #[doc(hidden)]
+    pub occupancy: Occupancy,
     entries: Ram<T, 16>,
     fetched: Reg<bool>,
     front: Stage<T>,
+    order: Ghost<InOrder<T>>,
+    mark: Ghost<Bookmark>,
 }
 
 impl<T: Pack> BlockFifo<T> {
@@ -30,6 +34,8 @@ impl<T: Pack> BlockFifo<T> {
             entries: Ram::new(depth),
             fetched: Reg::default(),
             front: Stage::default(),
+            order: Ghost::new(InOrder::new(depth + 2, 2)),
+            mark: Ghost::new(Bookmark::new(depth)),
         }
     }
 }
@@ -67,5 +73,42 @@ impl<T: Pack> Logic for BlockFifo<T> {
         self.front.push.valid.next = self.fetched.q.val();
         self.front.push.data.next = self.entries.read_data.val();
         connect!(self.front.pop => self.pop);
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, order, mark);
+        self.order.enters.next = self.push.fires();
+        self.order.entering.next = self.push.data.val();
+        self.order.offers.next = self.pop.valid.val();
+        self.order.offered.next = self.pop.data.val();
+        self.order.ready.next = self.pop.ready.val();
+        let offers = self.pop.valid.val();
+        let fetched = self.fetched.q.val();
+        let outside = offers.resize::<16>() + fetched;
+        let silent = self.order.silent.q.val();
+        assert("counts_its_entries", self.level.val() + outside == self.order.held.q.val());
+        assert("moves_on", !silent.any() | (fetched & (silent == 1)) | offers);
+
+        let ahead = self.order.ahead.q.val();
+        let follows = self.order.follows.q.val();
+        self.mark.head.next = Spot {
+            address: self.occupancy.read_address.val(),
+            place: self.occupancy.head.place.q.val(),
+        };
+        self.mark.tail.next = Spot {
+            address: self.occupancy.write_address.val(),
+            place: self.occupancy.tail.place.q.val(),
+        };
+        self.mark.stays.next = follows;
+        self.mark.is_stored.next = follows & (ahead >= outside);
+        self.mark.ahead.next = ahead - outside;
+        let stored = if ahead >= outside {
+            self.entries.word_at(self.mark.address.q.val())
+        } else if offers & !ahead.any() {
+            self.pop.data.val()
+        } else {
+            self.entries.read_data.val()
+        };
+        assert("keeps_the_entry", !follows | (stored == self.order.entry.q.val()));
     }
 }

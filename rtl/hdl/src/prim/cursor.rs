@@ -1,5 +1,6 @@
 //! An address that goes round a RAM.
 
+use super::monitors::Round;
 use crate::prelude::*;
 
 /// For each width, the taps of a shift register that passes through every value but zero.
@@ -7,6 +8,13 @@ const TAPS: [u64; 16] = [
     0, 0x1, 0x3, 0x6, 0xc, 0x14, 0x30, 0x60, 0xb8, 0x110, 0x240, 0x500, 0x829, 0x100d, 0x2015,
     0x6000,
 ];
+
+/// The address after `at`, in a round of `2^width`.
+pub(super) fn step(at: u64, width: usize) -> u64 {
+    let last = (1 << width) - 1;
+    let feedback = ((at & TAPS[width]).count_ones() % 2 == 1) ^ (at & (last >> 1) == 0);
+    ((at << 1) | u64::from(feedback)) & last
+}
 
 #[derive(LogicBlock, Default)]
 pub struct Cursor {
@@ -17,6 +25,11 @@ pub struct Cursor {
     pub following: Signal<Out, Bits<16>>,
     here: Reg<Bits<16>>,
     ahead: Reg<Bits<16>>,
+    /// For proofs: the steps so far, modulo the depth, and what they will be after one more.
+    pub place: Ghost<Reg<Bits<16>>>,
+    pub next_place: Ghost<Signal<Local, Bits<16>>>,
+    now: Ghost<Round>,
+    then: Ghost<Round>,
     _last: u64,
     _shifts: bool,
     _taps: u64,
@@ -33,6 +46,9 @@ impl Cursor {
         Self {
             here: Reg::default().narrow(width),
             ahead: Reg::new(bits(last.min(1))).narrow(width),
+            place: Ghost::new(Reg::default().narrow(width)),
+            now: Ghost::new(Round::new(depth)),
+            then: Ghost::new(Round::new(depth)),
             _last: last,
             _shifts: shifts,
             _taps: if shifts { TAPS[width] } else { 0 },
@@ -64,6 +80,27 @@ impl Logic for Cursor {
             };
         }
     }
+
+    /// It first comes back to zero after as many steps as there are addresses, so none comes twice.
+    /// Two addresses are thus equal just if their places are, which is every `lemma` of the FIFOs.
+    fn prove(&mut self) {
+        dff_setup!(self, clock, place);
+        let address = self.address.val();
+        let place = self.place.q.val();
+        self.next_place.next = if place == self._last { 0.into() } else { place + 1 };
+        if self.steps.val() {
+            self.place.d.next = self.next_place.val();
+        }
+        assert("is_in_the_round", (place <= self._last) & (address <= self._last));
+        assert("stays_in_the_round", ahead <= self._last);
+
+        self.now.place.next = place;
+        self.then.place.next = self.next_place.val();
+        assert("alone_keeps_to_the_table", address == self.now.address.val());
+        assert("alone_knows_the_next", self.following.val() == self.then.address.val());
+        assert("alone_returns_after_a_round", address.any() == place.any());
+        cover("steps", past(self.steps.val()));
+    }
 }
 
 #[cfg(test)]
@@ -72,12 +109,8 @@ mod tests {
 
     #[test]
     fn taps_lead_through_every_address() {
-        for (width, taps) in TAPS.into_iter().enumerate() {
-            let last = (1 << width) - 1;
-            let step = |at: &u64| {
-                let feedback = ((at & taps).count_ones() % 2 == 1) ^ (at & (last >> 1) == 0);
-                Some(((at << 1) | u64::from(feedback)) & last).filter(|&next| next != 0)
-            };
+        for width in 0..TAPS.len() {
+            let step = |at: &u64| Some(step(*at, width)).filter(|&next| next != 0);
             let round = std::iter::successors(Some(0), step).take(2 << width);
             assert_eq!(round.count(), 1 << width, "{width} bits");
         }

@@ -1,5 +1,6 @@
 //! A shallow FIFO.
 
+use super::monitors::{Bookmark, Spot};
 use super::occupancy::Occupancy;
 use crate::prelude::*;
 
@@ -10,8 +11,11 @@ pub struct Fifo<T: Pack> {
     pub pop: Source<T>,
     /// How many entries it holds.
     pub level: Signal<Out, Bits<16>>,
-    occupancy: Occupancy,
+    #[doc(hidden)]
+    pub occupancy: Occupancy,
     entries: LutRam<T, 16>,
+    order: Ghost<InOrder<T>>,
+    mark: Ghost<Bookmark>,
 }
 
 impl<T: Pack> Fifo<T> {
@@ -23,6 +27,8 @@ impl<T: Pack> Fifo<T> {
             level: Signal::default(),
             occupancy: Occupancy::new(depth),
             entries: LutRam::new(depth),
+            order: Ghost::new(InOrder::new(depth, 0)),
+            mark: Ghost::new(Bookmark::new(depth)),
         }
     }
 }
@@ -52,5 +58,30 @@ impl<T: Pack> Logic for Fifo<T> {
         self.entries.write_data.next = self.push.data.val();
         self.entries.read_address.next = self.occupancy.read_address.val();
         self.pop.data.next = self.entries.read_data.val();
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, order, mark);
+        self.order.enters.next = self.push.fires();
+        self.order.entering.next = self.push.data.val();
+        self.order.offers.next = self.pop.valid.val();
+        self.order.offered.next = self.pop.data.val();
+        self.order.ready.next = self.pop.ready.val();
+        assert("counts_its_entries", self.level.val() == self.order.held.q.val());
+
+        let follows = self.order.follows.q.val();
+        self.mark.head.next = Spot {
+            address: self.occupancy.read_address.val(),
+            place: self.occupancy.head.place.q.val(),
+        };
+        self.mark.tail.next = Spot {
+            address: self.occupancy.write_address.val(),
+            place: self.occupancy.tail.place.q.val(),
+        };
+        self.mark.stays.next = follows;
+        self.mark.is_stored.next = follows;
+        self.mark.ahead.next = self.order.ahead.q.val();
+        let stored = self.entries.word_at(self.mark.address.q.val());
+        assert("keeps_the_entry", !follows | (stored == self.order.entry.q.val()));
     }
 }

@@ -5,6 +5,7 @@ mod crossing;
 mod cursor;
 mod ddr;
 mod fifo;
+mod monitors;
 mod occupancy;
 mod ram;
 mod register;
@@ -19,6 +20,7 @@ pub use crossing::{Crossing, CrossingFifo, CrossingKind, ResetSynchroniser, Sync
 pub use cursor::Cursor;
 pub use ddr::{DdrOutput, Deserialiser, Serialiser};
 pub use fifo::Fifo;
+pub use monitors::{InOrder, Patience};
 pub use occupancy::Occupancy;
 pub use ram::{LutRam, Ram};
 pub use register::{DataReg, Reg};

@@ -13,14 +13,17 @@ pub struct Occupancy {
     pub write_address: Signal<Out, Bits<16>>,
     pub read_address: Signal<Out, Bits<16>>,
     pub level: Signal<Out, Bits<16>>,
-    tail: Cursor,
-    head: Cursor,
+    #[doc(hidden)]
+    pub tail: Cursor,
+    #[doc(hidden)]
+    pub head: Cursor,
     count: Reg<Bits<16>>,
     room: Reg<bool>,
     filled: Reg<bool>,
     /// The bits of the count that change if it does.
     flips: Signal<Local, Bits<16>>,
     _count_bits: usize,
+    _depth: u64,
 }
 
 impl Occupancy {
@@ -32,6 +35,7 @@ impl Occupancy {
             count: Reg::default().narrow(clog2(depth + 1)),
             room: Reg::new(true),
             _count_bits: clog2(depth + 1),
+            _depth: depth as u64,
             ..Self::default()
         }
     }
@@ -70,5 +74,32 @@ impl Logic for Occupancy {
             self.room.d.next = pops | (self.tail.following.val() != head);
             self.filled.d.next = pushes | (self.head.following.val() != tail);
         }
+    }
+
+    fn check(&mut self) {
+        assume("pushes_only_with_room", !pushes | self.has_room.val());
+        assume("pops_only_with_data", !pops | self.has_data.val());
+    }
+
+    fn prove(&mut self) {
+        let tail_place = self.tail.place.q.val();
+        let head_place = self.head.place.q.val();
+        lemma(
+            "tail_meets_head_once",
+            (self.tail.following.val() == head) == (self.tail.next_place.val() == head_place),
+        );
+        lemma(
+            "head_meets_tail_once",
+            (self.head.following.val() == tail) == (self.head.next_place.val() == tail_place),
+        );
+
+        let sum = head_place.index() + count.index();
+        assert("never_overflows", self.level.val() <= self._depth);
+        assert("knows_when_full", self.has_room.val() == (count != self._depth));
+        assert("knows_when_empty", self.has_data.val() == count.any());
+        assert(
+            "counts_from_head_to_tail",
+            (sum == tail_place.index()) | (sum == tail_place.index() + self._depth as usize),
+        );
     }
 }

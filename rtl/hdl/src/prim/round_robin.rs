@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 
-#[derive(LogicBlock, Default)]
+#[derive(LogicBlock)]
 pub struct RoundRobin<const N: usize> {
     pub clock: Signal<In, Domain>,
     pub requests: Signal<In, Bits<N>>,
@@ -14,6 +14,21 @@ pub struct RoundRobin<const N: usize> {
     favoured: Reg<Bits<N>>,
     /// For each candidate, whether a lower one asks.
     outranked: Signal<Local, Bits<N>>,
+    client: Ghost<Patience>,
+}
+
+impl<const N: usize> Default for RoundRobin<N> {
+    fn default() -> Self {
+        Self {
+            clock: Signal::default(),
+            requests: Signal::default(),
+            advance: Signal::default(),
+            grant: Signal::default(),
+            favoured: Reg::default(),
+            outranked: Signal::default(),
+            client: Ghost::new(Patience::new(N - 1)),
+        }
+    }
 }
 
 /// Grants one request in the same cycle. After `advance`, all others go before that one again.
@@ -33,5 +48,18 @@ impl<const N: usize> Logic for RoundRobin<N> {
         if self.advance.val() {
             self.favoured.d.next = self.outranked.val();
         }
+    }
+
+    fn prove(&mut self) {
+        let requests = self.requests.val();
+        let grant = self.grant.val();
+        assert("grants_one_request", !((grant & (grant - 1)) | (grant & !requests)).any());
+        assert("grants_if_asked", grant.any() == requests.any());
+
+        let client = bits::<N>(1) << any_constant::<Bits<8>>();
+        let served = self.advance.val() & (grant & client).any();
+        clock!(self, clock, client);
+        self.client.waits.next = (requests & client).any() & !served;
+        self.client.chance.next = self.advance.val();
     }
 }

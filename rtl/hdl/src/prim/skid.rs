@@ -11,6 +11,7 @@ pub struct Skid<T: Pack> {
     held: DataReg<T>,
     skidded: Reg<bool>,
     spare: DataReg<T>,
+    order: Ghost<InOrder<T>>,
 }
 
 /// Registers a stream in both directions, at full rate. Adds one cycle, and holds two entries:
@@ -33,6 +34,20 @@ impl<T: Pack> Logic for Skid<T> {
         if advances {
             self.full.d.next = offered;
             self.held.d.next = if skidded { self.spare.q.val() } else { self.push.data.val() };
+        }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, order);
+        self.order.enters.next = self.push.fires();
+        self.order.entering.next = self.push.data.val();
+        self.order.offers.next = self.pop.valid.val();
+        self.order.offered.next = self.pop.data.val();
+        self.order.ready.next = self.pop.ready.val();
+        let count = self.full.q.val().resize::<16>() + skidded;
+        assert("counts_its_entries", self.order.held.q.val() == count);
+        if self.order.follows.q.val() & self.order.ahead.q.val().any() {
+            assert("keeps_the_entry", self.spare.q.val() == self.order.entry.q.val());
         }
     }
 }

@@ -9,6 +9,7 @@ pub struct Stage<T: Pack> {
     pub pop: Source<T>,
     full: Reg<bool>,
     held: DataReg<T>,
+    order: Ghost<InOrder<T>>,
 }
 
 /// Registers a stream's valid and data, at full rate. Ready passes straight through.
@@ -24,5 +25,15 @@ impl<T: Pack> Logic for Stage<T> {
             self.full.d.next = self.push.valid.val();
             self.held.d.next = self.push.data.val();
         }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, order);
+        self.order.enters.next = self.push.fires();
+        self.order.entering.next = self.push.data.val();
+        self.order.offers.next = self.pop.valid.val();
+        self.order.offered.next = self.pop.data.val();
+        self.order.ready.next = self.pop.ready.val();
+        assert("counts_its_entries", self.order.held.q.val() == self.full.q.val().resize::<16>());
     }
 }

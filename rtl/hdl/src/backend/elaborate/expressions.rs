@@ -12,7 +12,7 @@ use crate::backend::value::Value;
 use crate::declaration::Fixed;
 
 impl Elaborator<'_> {
-    pub(super) fn value(&self, tree: &Tree) -> Refusal<Value> {
+    pub(super) fn value(&mut self, tree: &Tree) -> Refusal<Value> {
         if let Some(operation) = Operation::of(tree) {
             return self.operation(&operation);
         }
@@ -46,17 +46,17 @@ impl Elaborator<'_> {
         })
     }
 
-    pub(super) fn bits(&self, tree: &Tree) -> Refusal<Expr> {
+    pub(super) fn bits(&mut self, tree: &Tree) -> Refusal<Expr> {
         Ok(self.value(tree)?.pack())
     }
 
     /// A value whose width nothing around it can settle.
-    pub(super) fn sized(&self, tree: &Tree) -> Refusal<Value> {
+    pub(super) fn sized(&mut self, tree: &Tree) -> Refusal<Value> {
         let value = self.value(tree)?;
         check_sized(tree, &value).map(|()| value)
     }
 
-    fn bit_index(&self, tree: &Tree, width: usize) -> Refusal<Expr> {
+    fn bit_index(&mut self, tree: &Tree, width: usize) -> Refusal<Expr> {
         let index = self.bits(tree)?;
         match index.value() {
             Some(bit) if bit >= width as u128 => Err(format!("{width} bits have no bit {bit}")),
@@ -65,7 +65,7 @@ impl Elaborator<'_> {
     }
 
     /// Values that must be known as the block is built.
-    pub(super) fn fixed(&self, trees: &[&Tree]) -> Refusal<Vec<u128>> {
+    pub(super) fn fixed(&mut self, trees: &[&Tree]) -> Refusal<Vec<u128>> {
         let varies = || "a signal cannot index a Vec or be divided; use a loop".to_string();
         trees.iter().map(|tree| self.bits(tree)?.value().ok_or_else(varies)).collect()
     }
@@ -82,7 +82,7 @@ impl Elaborator<'_> {
         })
     }
 
-    fn binary(&self, a: &Tree, operator: &VerilogOp, b: &Tree) -> Refusal<Value> {
+    fn binary(&mut self, a: &Tree, operator: &VerilogOp, b: &Tree) -> Refusal<Value> {
         let (left, a) = (a, self.value(a)?);
         let operator = match operator {
             // Rust does not evaluate the right side then, and it may not even exist.
@@ -114,7 +114,7 @@ impl Elaborator<'_> {
         a.apply(operator, &b)
     }
 
-    fn operation(&self, operation: &Operation) -> Refusal<Value> {
+    fn operation(&mut self, operation: &Operation) -> Refusal<Value> {
         Ok(match (operation.name, &operation.details[..], &operation.operands[..]) {
             ("constant", [constant], []) => self.constant(constant)?,
             ("into", [], [value]) => self.value(value)?,
@@ -127,6 +127,14 @@ impl Elaborator<'_> {
             }
             ("convert", [kind], [value]) => {
                 self.value(value)?.convert(&Type::of(&self.block.types[number(kind)])?)?
+            }
+            ("past", [], [value]) => self.sized(value).and_then(|value| self.past(&value))?,
+            (name @ ("any_constant" | "any_value"), [kind], []) => {
+                self.free(name, &Type::of(&self.block.types[number(kind)])?)
+            }
+            ("word_at", [], [port, address]) => {
+                let (port, address) = (self.value(port)?, self.bits(address)?);
+                self.word_at(&port, &address)?
             }
             ("swap_bytes", [], [value]) => Value::Bits(self.bits(value)?.swap_bytes()),
             ("concat", [], parts) => {
@@ -164,7 +172,7 @@ impl Elaborator<'_> {
         })
     }
 
-    fn choose(&self, condition: &Tree, then: &Tree, otherwise: &Tree) -> Refusal<Value> {
+    fn choose(&mut self, condition: &Tree, then: &Tree, otherwise: &Tree) -> Refusal<Value> {
         let condition = self.bits(condition)?;
         // A side that is never taken need not exist; if it does, it may be the one with a type.
         let values = match (condition.value(), self.value(then), self.value(otherwise)) {
@@ -175,9 +183,10 @@ impl Elaborator<'_> {
         Value::choose(&condition, &then, &otherwise)
     }
 
-    fn read(&self, signal: &Tree, indexes: &[&Tree]) -> Refusal<Value> {
+    fn read(&mut self, signal: &Tree, indexes: &[&Tree]) -> Refusal<Value> {
         let Tree::Signal(path) = signal else { return Err("`.val()` needs a signal".into()) };
-        let value = self.signal(path, &mut self.fixed(indexes)?.into_iter())?;
+        let indexes = self.fixed(indexes)?;
+        let value = self.signal(path, &mut indexes.into_iter())?;
         match value.pack().as_net() {
             Some(net) if self.narrowed.contains(&net) => {
                 Err(format!("`{}` is narrowed, so it cannot be read", self.circuit.nets[net].name))

@@ -62,8 +62,8 @@ pub(super) fn literal(literal: &VerilogLiteral) -> Expr {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn declare_own(&mut self, scope: &Scope) -> Refusal<()> {
-        for signal in &scope.signals {
+    pub(super) fn declare_own(&mut self, signals: &[Signal]) -> Refusal<()> {
+        for signal in signals {
             let value = match (signal.kind, &signal.value) {
                 (_, Some(value)) => {
                     let kind = Type::of(&signal.descriptor)?;
@@ -99,7 +99,7 @@ impl Elaborator<'_> {
 
     /// Finds `queues[i]$push$valid`, taking the value of each index from `indexes`.
     pub(super) fn signal(
-        &self,
+        &mut self,
         path: &str,
         indexes: &mut impl Iterator<Item = u128>,
     ) -> Refusal<Value> {
@@ -113,7 +113,10 @@ impl Elaborator<'_> {
             }
             depth += i32::from(letter == '[') - i32::from(letter == ']');
         }
-        let found = self.signals.get(&key).cloned();
+        let found = match self.signals.get(&key) {
+            Some(own) => Some(own.clone()),
+            None => self.reach(&key)?,
+        };
         found.ok_or_else(|| {
             format!("`{}` is no signal of this block or port of a child", flat(&key))
         })

@@ -41,8 +41,16 @@ impl Elaborator<'_> {
         let Some(mark) = Operation::of(&cases.test) else { return self.cases(cases, into) };
         let body = &cases.cases[0].block;
         match (mark.name, &body[..]) {
-            ("at", _) => self.statements(body, &self.fixed(&mark.operands)?, into),
-            ("bind", _) => self.bind(mark.details[0], &self.sized(mark.operands[0])?),
+            ("at", _) => {
+                let indexes = self.fixed(&mark.operands)?;
+                self.statements(body, &indexes, into)
+            }
+            ("bind", _) => {
+                let value = self.sized(mark.operands[0])?;
+                self.bind(mark.details[0], &value)
+            }
+            ("claim", _) => self.claim(&mark.details, mark.operands[0], into),
+            ("checked_on", _) => self.checked_on(mark.operands[0]),
             ("ascending" | "descending", [VerilogStatement::Loop(repeat)]) => {
                 let mut values: Vec<_> = (repeat.from.as_usize()..repeat.to.as_usize()).collect();
                 if mark.name == "descending" {
@@ -120,6 +128,9 @@ impl Elaborator<'_> {
             let net = target.as_net().filter(|net| roles.contains(&self.circuit.nets[*net].role));
             let net = net.ok_or("it is an input, or the output of a child")?;
             let (name, role) = (&self.circuit.nets[net].name, self.circuit.nets[net].role);
+            if self.circuit.processes.contains_key(&net) {
+                return Err(format!("`{name}` has its value already, and no check can change it"));
+            }
             // A child's input reads as its settled value in Rust too, wherever it is assigned.
             if role == Role::ToPart && value.reads(net) {
                 return Err(format!("`{name}` depends on itself"));
@@ -134,7 +145,7 @@ impl Elaborator<'_> {
         Ok(())
     }
 
-    fn note_reads(&mut self, value: &Expr, own: Option<NetId>) {
+    pub(super) fn note_reads(&mut self, value: &Expr, own: Option<NetId>) {
         value.uses(&mut |net, _| {
             if own != Some(net) {
                 self.read.insert(net);

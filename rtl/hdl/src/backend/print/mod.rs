@@ -1,5 +1,6 @@
 //! Writes a circuit as a Verilog-2005 module.
 
+mod checks;
 mod expressions;
 mod parts;
 mod statements;
@@ -31,21 +32,21 @@ impl Text {
 }
 
 #[derive(Default)]
-struct Printer {
+pub struct Printer {
     text: String,
     names: Names,
     /// By net; empty for one that is not printed.
-    nets: Vec<String>,
+    pub nets: Vec<String>,
     /// Each `localparam`: the name wished for, its width and value, and the name given.
     constants: Vec<(String, usize, u128, String)>,
 }
 
-/// The text, and the names that it gives its instances.
+/// Writes all of a module but its checks and its last line.
 pub fn module<'a>(
     circuit: &mut Circuit,
     doc: &str,
     ports: impl Fn(usize) -> &'a Vec<Port>,
-) -> (Text, Vec<String>) {
+) -> Printer {
     let mut unread: Vec<_> = circuit.nets.iter().map(|net| vec![true; net.width]).collect();
     circuit.each_expr(|_, expr| expr.uses(&mut |net, bits| unread[net][bits].fill(false)));
     let circuit = &*circuit;
@@ -71,8 +72,11 @@ pub fn module<'a>(
     printer.unused(sources.filter(|net| circuit.nets[*net].role != Role::Output), &unread);
     let body = std::mem::take(&mut printer.text);
 
-    let labels = circuit.instances.iter().map(|part| printer.nets[part.label].clone()).collect();
-    (printer.enclose(circuit, doc, &own_ports, &body), labels)
+    printer.enclose(circuit, doc, &own_ports, &body);
+    for &(wire, port) in &circuit.replaced {
+        printer.nets[wire] = printer.nets[port].clone();
+    }
+    printer
 }
 
 /// A module whose body is given.
@@ -82,8 +86,9 @@ pub fn primitive(ports: &[Port], doc: &str, body: &str) -> Text {
     let nets = ports.iter().map(|port| circuit.add_net(port.name.clone(), port.width, role(port)));
     let nets: Vec<_> = nets.collect();
     let names = ports.iter().map(|port| port.name.clone()).collect();
-    let printer = Printer { nets: names, ..Printer::default() };
-    printer.enclose(&circuit, doc, &nets, &format!("\n{}\n", body.trim_matches('\n')))
+    let mut printer = Printer { nets: names, ..Printer::default() };
+    printer.enclose(&circuit, doc, &nets, &format!("\n{}\n", body.trim_matches('\n')));
+    printer.finish()
 }
 
 fn driven(circuit: &Circuit) -> BTreeSet<NetId> {
@@ -95,6 +100,7 @@ fn driven(circuit: &Circuit) -> BTreeSet<NetId> {
     (circuit.processes.keys().copied())
         .chain(circuit.registers.iter().map(|register| register.q))
         .chain(circuit.memories.iter().map(|memory| memory.word))
+        .chain(circuit.peeks.iter().map(|peek| peek.word))
         .chain(from_instances)
         .collect()
 }
@@ -130,9 +136,14 @@ impl Printer {
         self.text.push('\n');
     }
 
-    fn enclose(mut self, circuit: &Circuit, doc: &str, ports: &[NetId], body: &str) -> Text {
+    fn enclose(&mut self, circuit: &Circuit, doc: &str, ports: &[NetId], body: &str) {
         self.header(circuit, doc, ports);
-        Text(self.text + body + "\nendmodule\n\n`default_nettype wire\n")
+        self.text += body;
+        self.gap();
+    }
+
+    pub fn finish(self) -> Text {
+        Text(self.text + "endmodule\n\n`default_nettype wire\n")
     }
 
     fn header(&mut self, circuit: &Circuit, doc: &str, ports: &[NetId]) {
@@ -156,7 +167,11 @@ impl Printer {
         if !self.constants.is_empty() {
             self.gap();
         }
-        for (_, width, value, name) in &self.constants {
+        self.localparams(0);
+    }
+
+    fn localparams(&mut self, first: usize) {
+        for (_, width, value, name) in &self.constants[first..] {
             let value = expressions::number(*width, *value);
             self.text += &format!("  localparam [{}:0] {name} = {value};\n", width - 1);
         }
