@@ -19,7 +19,8 @@ const SHIM: &str = include_str!("shim.cpp");
 const METER: [&str; 2] = [include_str!("meter.h"), include_str!("meter.cpp")];
 
 const VERILATOR_FLAGS: &str = "--cc --prefix Vtop --Mdir . --assert --no-timing -Wno-fatal \
-    -Wno-lint -Wno-style --x-assign unique --x-initial unique --output-split-cfuncs 400";
+    -Wno-lint -Wno-style --x-assign unique --x-initial unique --output-split-cfuncs 400 \
+    -DSCIVIA_CHECKS";
 const COMPILER_FLAGS: &str = "-std=gnu++17 -fPIC -fvisibility=hidden -pthread -pipe -w";
 const UNOPTIMISED: &str = "-O0";
 
