@@ -2,6 +2,7 @@
 
 mod coverage;
 mod findings;
+mod formal;
 mod junit;
 mod properties;
 mod rerun;
@@ -38,6 +39,8 @@ pub struct Args {
     properties: properties::Options,
     #[command(flatten)]
     coverage: coverage::Options,
+    #[command(flatten)]
+    formal: formal::Options,
 }
 
 pub fn run(args: Args) -> Result<Report, Failure> {
@@ -56,9 +59,12 @@ pub fn run(args: Args) -> Result<Report, Failure> {
 }
 
 fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
-    let properties = properties::select(design, &args.only)?;
+    let goals = formal::select(args, design)?;
+    let others = Vec::from_iter(goals.iter().map(|goal| goal.name.as_str()));
+    let properties = properties::select(design, &args.only, &others)?;
     if args.list {
-        return Ok(properties::list(&properties));
+        let proofs = args.formal.wanted.then(|| formal::list(&goals));
+        return Ok([properties::list(&properties)].into_iter().chain(proofs).collect());
     }
     let rtl = args.rtl.load(design)?;
     let measurement =
@@ -66,6 +72,9 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     let mut findings = vec![properties::check(args, design, &rtl, &properties)?];
     if let Some(measurement) = measurement {
         findings.push(coverage::check(args, design, measurement, &properties)?);
+    }
+    if args.formal.wanted {
+        findings.push(formal::check(args, &rtl, &goals)?);
     }
     Ok(findings.into_iter().collect())
 }

@@ -31,15 +31,21 @@ pub struct Options {
     pub wave: Option<PathBuf>,
 }
 
-/// The properties that apply to the design, and whose names hold any of the patterns.
-pub fn select(design: &Design, patterns: &[String]) -> Result<Vec<Property>, Failure> {
+/// The properties that apply to the design, and whose names hold any of the patterns. A pattern
+/// need match none if it matches one of the `others`, which are checks of other kinds.
+pub fn select(
+    design: &Design,
+    patterns: &[String],
+    others: &[&str],
+) -> Result<Vec<Property>, Failure> {
     let mut properties = built_in();
     let matches = |property: &Property, pattern: &String| property.name().contains(pattern);
-    if let Some(idle) = patterns.iter().find(|text| !properties.iter().any(|p| matches(p, text))) {
+    let own = patterns.iter().filter(|text| !others.iter().any(|name| name.contains(*text)));
+    if let Some(idle) = own.clone().find(|text| !properties.iter().any(|p| matches(p, text))) {
         return Err(Error::NoProperty(idle.clone()).into());
     }
     properties.retain(|property| property.applies_to(design));
-    if let Some(idle) = patterns.iter().find(|text| !properties.iter().any(|p| matches(p, text))) {
+    if let Some(idle) = own.clone().find(|text| !properties.iter().any(|p| matches(p, text))) {
         return Err(Error::DoesNotApply(idle.clone()).into());
     }
     properties.retain(|p| patterns.is_empty() || patterns.iter().any(|text| matches(p, text)));

@@ -6,6 +6,8 @@
 #[doc(hidden)]
 pub mod coverage;
 pub mod designs;
+#[doc(hidden)]
+pub mod formal;
 
 mod framework;
 mod hosts;

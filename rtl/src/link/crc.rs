@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::crc::{self, HEADER_MASK};
 
 use super::linear::Linear;
+use super::serial_crc::SerialCrc;
 
 /// The remainder of `word`, read as a polynomial.
 fn remainder(word: u64) -> u16 {
@@ -21,6 +22,9 @@ pub(super) struct Crc {
     of_word: Linear<64>,
     carried: Linear<16>,
     so_far: DataReg<Bits<16>>,
+    flushed: Ghost<SerialCrc<16>>,
+    body: Ghost<SerialCrc<48>>,
+    tail: Ghost<SerialCrc<16>>,
 }
 
 impl Default for Crc {
@@ -38,6 +42,9 @@ impl Default for Crc {
                 |earlier| crc::advance(earlier as u16, 0, 64),
             ),
             so_far: DataReg::default(),
+            flushed: Ghost::default(),
+            body: Ghost::default(),
+            tail: Ghost::default(),
         }
     }
 }
@@ -58,5 +65,30 @@ impl Logic for Crc {
             self.so_far.d.next = self.of_word.bits_out.val() ^ earlier;
         }
         self.remainder.next = self.so_far.q.val();
+    }
+
+    /// The bit-serial register is always the CRC of `remainder`.
+    fn prove(&mut self) {
+        let remainder = self.remainder.val();
+        self.flushed.before.next = 0.into();
+        self.flushed.message.next = remainder;
+        let register = self.flushed.after.val();
+        let word = if self.first.val() { self.word.val() & HEADER_MASK } else { self.word.val() };
+        self.body.before.next = if self.first.val() { 0.into() } else { register };
+        self.body.message.next = word.get_bits::<48>(16);
+        self.tail.before.next = self.body.after.val();
+        self.tail.message.next = word.resize::<16>();
+
+        // Each bit is masked before they are joined, or the prover's diagrams grow without end.
+        let took_word = past(self.valid.val());
+        let rested = past(!self.valid.val());
+        let syndrome = past(self.body.after.val() ^ word.resize::<16>());
+        let wrong = if took_word { remainder ^ syndrome } else { bits::<16>(0) };
+        let lost = if took_word { register ^ past(self.tail.after.val()) } else { bits::<16>(0) };
+        let moved = if rested { remainder ^ past(remainder) } else { bits::<16>(0) };
+        assert("alone_equals_the_serial_crc", !wrong.any());
+        assert("alone_carries_the_serial_register", !lost.any());
+        assert("alone_rests_between_words", !moved.any());
+        cover("finds_a_bad_packet", took_word & remainder.any());
     }
 }

@@ -15,6 +15,7 @@ mod output;
 mod packet_length;
 mod ports;
 mod receiver;
+mod serial_crc;
 mod spare_idles;
 mod start_up;
 mod transmitter;

@@ -18,6 +18,9 @@ pub(super) struct TlpArbiter {
     passed: Reg<Bits<3>>,
     interrupts_turn: Reg<bool>,
     chosen: Stage<Span>,
+    read: Ghost<Patience>,
+    write: Ghost<Patience>,
+    interrupt: Ghost<Patience>,
 }
 
 /// Reads are short and each hides a round trip, so they go first, but only four pass any write. An
@@ -51,5 +54,20 @@ impl Logic for TlpArbiter {
             let passes = picks_read & self.writes.valid.val();
             self.passed.d.next = if passes { self.passed.q.val() + 1 } else { 0.into() };
         }
+    }
+
+    /// An interrupt may come before each of the others' turns, and so doubles their waits.
+    fn prove(&mut self) {
+        clock!(self, clock, read, write, interrupt);
+        let has_room = self.enabled.val() & (!self.spans.valid.val() | self.spans.ready.val());
+        self.read.waits.next = self.reads.valid.val() & !self.reads.ready.val();
+        self.read.chance.next = has_room;
+        self.read.limit.next = 3.into();
+        self.write.waits.next = self.writes.valid.val() & !self.writes.ready.val();
+        self.write.chance.next = has_room;
+        self.write.limit.next = bits(2 * READS_IN_A_ROW + 1);
+        self.interrupt.waits.next = self.interrupts.valid.val() & !self.interrupts.ready.val();
+        self.interrupt.chance.next = has_room;
+        self.interrupt.limit.next = 1.into();
     }
 }

@@ -25,6 +25,7 @@ pub(super) struct LookupArbiter {
     turns: Turns<ASKERS>,
     asking: Signal<Local, Bits<ASKERS>>,
     page: Signal<Local, Bits<20>>,
+    client: Ghost<Patience>,
 }
 
 /// Passes on one lookup a cycle, taking turns. A claim stays with its client until the cache asks
@@ -73,5 +74,18 @@ impl Logic for LookupArbiter {
                 remote: self.claim.val().remote | claim.remote,
             };
         }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let client = any_constant::<Bits<3>>();
+        self.client.waits.next = self.walker.valid.val() & !self.walker.ready.val();
+        for i in 0..CLIENTS {
+            if client == i as u64 {
+                self.client.waits.next = self.clients[i].valid.val() & !self.clients[i].ready.val();
+            }
+        }
+        self.client.chance.next = self.chosen.ready.val();
+        self.client.limit.next = bits(ASKERS as u64 - 1);
     }
 }

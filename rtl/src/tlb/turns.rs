@@ -14,6 +14,7 @@ pub(super) struct Turns<const N: usize> {
     current: Reg<Bits<N>>,
     /// For each, whether one who comes sooner in the round wants a turn.
     outranked: Signal<Local, Bits<N>>,
+    client: Ghost<Patience>,
 }
 
 impl<const N: usize> Default for Turns<N> {
@@ -25,6 +26,7 @@ impl<const N: usize> Default for Turns<N> {
             turn: Signal::default(),
             current: Reg::new(bits(1 << (N - 1))),
             outranked: Signal::default(),
+            client: Ghost::default(),
         }
     }
 }
@@ -54,5 +56,16 @@ impl<const N: usize> Logic for Turns<N> {
             let grant = wanting & !self.outranked.val();
             self.current.d.next = grant.replace_bit(N - 1, grant.get_bit(N - 1) | !wanting.any());
         }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let turn = self.turn.val();
+        let client = bits::<N>(1) << any_constant::<Bits<8>>();
+        let is_served = self.served.val() & (turn & client).any();
+        self.client.waits.next = (wanting & client).any() & !is_served;
+        self.client.chance.next = self.served.val();
+        self.client.limit.next = bits(N as u64 - 1);
+        assert("gives_one_turn", turn.any() & !(turn & (turn - 1)).any());
     }
 }

@@ -43,6 +43,7 @@ pub(super) struct WriteGate {
     held: DataReg<Admitted>,
     unrequested: Reg<bool>,
     unsteered: Reg<bool>,
+    client: Ghost<Patience>,
 }
 
 /// Takes the ports in turn. In the next cycle it tells a writer its verdict, and offers an allowed
@@ -110,5 +111,20 @@ impl Logic for WriteGate {
             self.unrequested.d.next = admits;
             self.unsteered.d.next = admits;
         }
+    }
+
+    /// A writer waits only once it has taken its last verdict.
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let client = any_constant::<Bits<3>>();
+        self.client.waits.next = false;
+        for i in 0..WRITE_PORTS {
+            if (client == i as u64) & may_ask.get_bit(i) {
+                self.client.waits.next =
+                    self.translated[i].valid.val() & !self.translated[i].ready.val();
+            }
+        }
+        self.client.chance.next = !self.host_request.valid.val() & !self.admitted.valid.val();
+        self.client.limit.next = bits(WRITE_PORTS as u64);
     }
 }

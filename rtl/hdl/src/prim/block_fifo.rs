@@ -18,7 +18,8 @@ pub struct BlockFifo<T: Pack> {
     entries: Ram<T, 16>,
     fetched: Reg<bool>,
     front: Stage<T>,
-    order: Ghost<InOrder<T>>,
+    #[doc(hidden)]
+    pub order: Ghost<InOrder<T>>,
     mark: Ghost<Bookmark>,
 }
 

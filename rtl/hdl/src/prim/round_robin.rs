@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct RoundRobin<const N: usize> {
     pub clock: Signal<In, Domain>,
     pub requests: Signal<In, Bits<N>>,
@@ -15,20 +15,6 @@ pub struct RoundRobin<const N: usize> {
     /// For each candidate, whether a lower one asks.
     outranked: Signal<Local, Bits<N>>,
     client: Ghost<Patience>,
-}
-
-impl<const N: usize> Default for RoundRobin<N> {
-    fn default() -> Self {
-        Self {
-            clock: Signal::default(),
-            requests: Signal::default(),
-            advance: Signal::default(),
-            grant: Signal::default(),
-            favoured: Reg::default(),
-            outranked: Signal::default(),
-            client: Ghost::new(Patience::new(N - 1)),
-        }
-    }
 }
 
 /// Grants one request in the same cycle. After `advance`, all others go before that one again.
@@ -61,5 +47,6 @@ impl<const N: usize> Logic for RoundRobin<N> {
         clock!(self, clock, client);
         self.client.waits.next = (requests & client).any() & !served;
         self.client.chance.next = self.advance.val();
+        self.client.limit.next = bits(N as u64 - 1);
     }
 }

@@ -39,6 +39,9 @@ pub(super) struct Exit {
     gapless: Signal<Local, bool>,
     from_host: Signal<Local, bool>,
     data: Signal<Local, Bits<64>>,
+    /// The last owner, until its turn ends.
+    in_turn: Ghost<Reg<Bits<WAYS>>>,
+    client: Ghost<Patience>,
 }
 
 impl Exit {
@@ -98,5 +101,29 @@ impl Logic for Exit {
         }
         self.owner.next = owner;
         self.takes.next = self.stage.push.ready.val();
+    }
+
+    fn check(&mut self) {
+        assume("only_entrances_wish", !(self.wishes.val() >> self.offers.len() as u64).any());
+    }
+
+    /// An entrance waits for one turn of each other. [`Turn`](super::turn::Turn) ends the turns.
+    fn prove(&mut self) {
+        dff_setup!(self, clock, in_turn);
+        clock!(self, clock, client);
+        let served = self.owner.val();
+        let wished = past(self.wishes.val());
+        let was_free = past(self.open.val() & !served.any() & !self.words.valid.val());
+        self.in_turn.d.next =
+            if served.any() { served } else { self.in_turn.q.val() & self.going_on.val() };
+        if was_free {
+            assert("alone_serves_one_wish", !((served & !wished) | (served & (served - 1))).any());
+            assert("alone_serves_if_wished", served.any() == wished.any());
+        }
+
+        let client = bits::<WAYS>(1) << any_constant::<Bits<4>>();
+        self.client.waits.next = (wished & client & !served).any();
+        self.client.chance.next = was_free & !(served & past(self.in_turn.q.val())).any();
+        self.client.limit.next = bits(self.offers.len() as u64 - 1);
     }
 }

@@ -26,8 +26,10 @@ pub(super) struct Turn {
     has_more: Reg<bool>,
     within_share: Below,
     outgrown: Below,
+    others: Ghost<Patience>,
     /// The bits of `seen` that are no node's.
     _absent: u64,
+    _most_used: u64,
 }
 
 impl Turn {
@@ -40,6 +42,7 @@ impl Turn {
             share: count(),
             used: count(),
             _absent: (1 << MOST_SENDERS) - (1 << senders),
+            _most_used: (1 << clog2(senders + 1)) - 1,
             ..Self::default()
         }
     }
@@ -77,5 +80,18 @@ impl Logic for Turn {
                 self.senders.d.next = senders + 1;
             }
         }
+    }
+
+    fn check(&mut self) {
+        assume("packets_depart_apart", !(self.departs.val() & past(self.departs.val())));
+    }
+
+    /// Whatever the census says, a turn ends before `used` can wrap.
+    fn prove(&mut self) {
+        clock!(self, clock, others);
+        self.others.waits.next = self.goes_on.val();
+        self.others.chance.next = self.departs.val();
+        self.others.limit.next = self._most_used.into();
+        cover("turn_goes_on", self.goes_on.val() & self.departs.val());
     }
 }

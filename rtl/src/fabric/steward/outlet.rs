@@ -17,6 +17,7 @@ pub(super) struct Outlet {
     full: Reg<bool>,
     held: DataReg<Beat>,
     held_link: DataReg<Bits<3>>,
+    client: Ghost<Patience>,
     _probe_link: u64,
 }
 
@@ -51,5 +52,17 @@ impl Logic for Outlet {
         self.packets.valid.next = full;
         self.packets.data.next = self.held.q.val();
         self.link.next = self.held_link.q.val();
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        self.client.waits.next = if any_constant::<bool>() {
+            self.probes.valid.val() & !self.probes.ready.val()
+        } else {
+            self.errands.valid.val() & !self.errands.ready.val()
+        };
+        self.client.chance.next = (self.probes.fires() & self.probes.data.val().last)
+            | (self.errands.fires() & self.errands.data.val().last);
+        self.client.limit.next = 1.into();
     }
 }

@@ -13,6 +13,7 @@ pub(in crate::link) struct OutputArbiter {
     pub response_coming: Signal<In, bool>,
     pub words: Source<Beat>,
     responses_turn: Reg<bool>,
+    client: Ghost<Patience>,
 }
 
 /// Alternates between the queues, a packet at a time, and adds no cycle: it turns to a queue when
@@ -37,5 +38,21 @@ impl Logic for OutputArbiter {
         if other_waits & (!valid | last) {
             self.responses_turn.d.next = !responses_turn;
         }
+    }
+
+    /// The first word of a packet waits for one packet of the other queue at most.
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let request_waits =
+            self.request_coming.val() & self.requests.valid.val() & !self.requests.ready.val();
+        let response_waits =
+            self.response_coming.val() & self.responses.valid.val() & !self.responses.ready.val();
+        self.client.waits.next = if any_constant::<bool>() {
+            request_waits & !self.requests.data.val().last
+        } else {
+            response_waits & !self.responses.data.val().last
+        };
+        self.client.chance.next = self.words.fires() & self.words.data.val().last;
+        self.client.limit.next = 1.into();
     }
 }

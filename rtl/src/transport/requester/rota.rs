@@ -28,6 +28,10 @@ pub(super) struct Rota {
     goal: Reg<Bits<16>>,
     stirred: Reg<bool>,
     awake: Reg<bool>,
+    /// The flows that were listed at the last stir and have had no turn since.
+    owed: Ghost<Reg<Bits<16>>>,
+    goal_place: Ghost<Reg<Bits<16>>>,
+    _places: u64,
 }
 
 impl Rota {
@@ -38,6 +42,7 @@ impl Rota {
             joined: Cursor::new(2 << width),
             left: Cursor::new(2 << width),
             goal: Reg::default().narrow(width + 1),
+            _places: 2 << width,
             ..Self::default()
         }
     }
@@ -65,5 +70,41 @@ impl Logic for Rota {
         }
         self.stirred.d.next = self.stirs.val() | (stirred & !self.between_visits.val());
         self.awake.d.next = self.stirs.val() | stirred | owes;
+    }
+
+    fn check(&mut self) {
+        assume("has_room_for_every_flow", !self.enlist.valid.val() | self.enlist.ready.val());
+        assume("takes_only_a_listed_flow", !self.takes.val() | self.turns.pop.valid.val());
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, owed, goal_place);
+        let owed = self.owed.q.val();
+        let listed = self.turns.order.held.q.val();
+        let left = self.left.place.q.val();
+        let goal_place = self.goal_place.q.val();
+        if stirred & self.between_visits.val() {
+            self.owed.d.next = listed - self.takes.val().resize::<16>();
+            self.goal_place.d.next = self.joined.place.q.val();
+        } else if self.takes.val() & owed.any() {
+            self.owed.d.next = owed - 1;
+        }
+        assert("stays_awake_while_it_owes", !owed.any() | self.wakeful.val());
+        assert("stays_awake_for_a_stir", !(past(self.stirs.val()) | stirred) | self.wakeful.val());
+        cover("owes_two_turns", owed == 2);
+
+        lemma(
+            "meets_the_goal_once",
+            (self.left.address.val() == self.goal.q.val()) == (left == goal_place),
+        );
+        assert(
+            "counts_the_list",
+            ((left + listed) & (self._places - 1)) == self.joined.place.q.val(),
+        );
+        assert("owes_only_the_listed", owed <= listed);
+        assert(
+            "aims_at_the_last_owed",
+            !owed.any() | (((left + owed) & (self._places - 1)) == goal_place),
+        );
     }
 }

@@ -50,6 +50,7 @@ pub(super) struct Scheduler {
     reserved_last: Reg<bool>,
     sent_out_of_turn: Reg<bool>,
     hosts: HostList,
+    client: Ghost<Patience>,
     _flow_mask: u64,
 }
 
@@ -152,5 +153,19 @@ impl Logic for Scheduler {
         }
         self.step.next = step;
         self.visit.next = self.present.q.val();
+    }
+
+    /// Only reservations and turns are fair to each other. Commits and acknowledgements pass both.
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let gives_turn = past(self.visits.val()) & (self.visit.val().cause == Cause::Turn);
+        let reserved = past(self.reserve.fires());
+        self.client.waits.next = if any_constant::<bool>() {
+            past(self.rota.has_turn.val() & self.transmitter_ready.val()) & !gives_turn
+        } else {
+            past(self.reserve.valid.val()) & !reserved
+        };
+        self.client.chance.next = gives_turn | reserved;
+        self.client.limit.next = 1.into();
     }
 }

@@ -17,6 +17,7 @@ pub(super) struct Merger<T: Pack> {
     served: Reg<Lane>,
     fired: Reg<bool>,
     waiting: Signal<Local, Bits<LANES>>,
+    client: Ghost<Patience>,
 }
 
 /// Stays with a lane until another has an item, so a lane that is alone loses no cycle, and one
@@ -44,5 +45,23 @@ impl<T: Pack> Logic for Merger<T> {
                 self.served.d.next = other;
             }
         }
+    }
+
+    fn check(&mut self) {
+        assume("rests_after_an_item", !(self.merged.fires() & past(self.merged.fires())));
+    }
+
+    /// Each other lane can cost its item, and a cycle in which nothing is on offer.
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let client = any_constant::<Lane>();
+        self.client.waits.next = false;
+        for i in 0..LANES {
+            if client == i as u64 {
+                self.client.waits.next = self.lanes[i].valid.val() & !self.lanes[i].ready.val();
+            }
+        }
+        self.client.chance.next = self.merged.ready.val() | !self.merged.valid.val();
+        self.client.limit.next = bits(2 * (LANES as u64 - 1));
     }
 }

@@ -7,17 +7,10 @@ pub struct Patience {
     pub clock: Signal<In, Domain>,
     /// The client asks, and is not served in this cycle.
     pub waits: Signal<In, bool>,
-    /// A chance to serve somebody goes by, whether or not it is used.
+    /// A chance to serve somebody goes by.
     pub chance: Signal<In, bool>,
-    missed: Reg<Bits<16>>,
-    _limit: u64,
-}
-
-impl Patience {
-    pub fn new(limit: usize) -> Self {
-        let missed = Reg::default().narrow(clog2(limit + 1));
-        Self { missed, _limit: limit as u64, ..Self::default() }
-    }
+    pub limit: Signal<In, Bits<6>>,
+    missed: Reg<Bits<6>>,
 }
 
 /// A client that keeps asking misses no more chances than the limit.
@@ -30,7 +23,7 @@ impl Logic for Patience {
     }
 
     fn prove(&mut self) {
-        let is_due = missed == self._limit;
+        let is_due = missed == self.limit.val();
         assert("never_starves", !(is_due & self.waits.val() & self.chance.val()));
         // So the limit is the least that holds.
         cover("waits_longest", is_due);

@@ -1,0 +1,112 @@
+//! The proofs' part of `verify`.
+
+use std::fmt::Write;
+
+use scivia_gen::{Design, synth};
+use scivia_sim::Rtl;
+use scivia_verify::formal::{self, Error, Goal, Outcome, Prover, Refutation};
+use serde_json::{Value, json};
+
+use super::Args;
+use super::findings::{Findings, Verdict};
+use crate::cli::{Failure, progress_bar};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// Also prove the blocks' assertions; needs Yosys and z3
+    #[arg(long = "formal", id = "formal", conflicts_with = "replay")]
+    pub wanted: bool,
+    /// Also show that each proof rejects a broken variant of its block
+    #[arg(long, requires = "formal")]
+    broken_variants: bool,
+    /// How long a solver may take over one question
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, requires = "formal")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    proof_time: u32,
+}
+
+/// The proofs that are asked for: those of the design whose names hold any of the patterns.
+pub fn select(args: &Args, design: &Design) -> Result<Vec<Goal>, Failure> {
+    if !args.formal.wanted {
+        return Ok(Vec::new());
+    }
+    let mut goals = formal::goals(design, &formal::built_in())?;
+    let is_chosen = |goal: &Goal| args.only.iter().any(|text| goal.name.contains(text));
+    goals.retain(|goal| args.only.is_empty() || is_chosen(goal));
+    if !args.list {
+        // Before the properties take their minutes.
+        Prover::find_tools()?;
+    }
+    Ok(goals)
+}
+
+pub fn list(goals: &[Goal]) -> Findings {
+    let names: Vec<_> = goals.iter().map(|goal| goal.name.as_str()).collect();
+    let entries: Vec<_> = names.iter().map(|name| json!({ "name": name })).collect();
+    Findings::new(json!({ "proofs": entries }), names.join("\n"), Vec::new())
+}
+
+pub fn check(args: &Args, rtl: &Rtl, goals: &[Goal]) -> Result<Findings, Failure> {
+    let Options { broken_variants: tries_faults, proof_time: seconds, .. } = args.formal;
+    let bar = progress_bar("proving", goals.len() as u64);
+    let outcomes = Prover { rtl, seconds, tries_faults }.run(goals, |goal| {
+        bar.set_message(goal.name.clone());
+        bar.inc(1);
+    })?;
+    let verdicts = outcomes.iter().map(|outcome| Verdict {
+        name: outcome.name.clone(),
+        failure: outcome.failure.as_ref().map(explain),
+        notes: outcome.notes.clone(),
+    });
+    let entries: Vec<_> = outcomes.iter().map(entry).collect();
+    Ok(Findings::new(json!({ "proofs": entries }), text(&outcomes), verdicts.collect()))
+}
+
+fn entry(Outcome { name, depth, notes, failure }: &Outcome) -> Value {
+    let mut entry = json!({ "name": name, "ok": failure.is_none(), "depth": depth });
+    if let Some(Refutation { reason, wave }) = failure {
+        entry["reason"] = json!(reason);
+        entry["wave"] = json!(wave.as_ref().map(|wave| wave.to_string_lossy()));
+    }
+    if !notes.is_empty() {
+        entry["notes"] = json!(notes);
+    }
+    entry
+}
+
+fn text(outcomes: &[Outcome]) -> String {
+    let (mut text, mut details, mut held) = (String::new(), String::new(), outcomes.len());
+    for Outcome { name, depth, notes, failure } in outcomes {
+        let verdict = match (failure, depth) {
+            (Some(_), _) => "FAILED",
+            (None, Some(_)) => "bounded",
+            (None, None) => "proved",
+        };
+        _ = writeln!(text, "{verdict:<13} {name}");
+        for note in notes {
+            _ = writeln!(text, "{:16}{note}", "");
+        }
+        if let Some(failure) = failure {
+            held -= 1;
+            _ = writeln!(details, "\n{name}: {}", explain(failure));
+        }
+    }
+    format!("{text}{details}\nproofs that hold: {held} of {}", outcomes.len())
+}
+
+fn explain(Refutation { reason, wave }: &Refutation) -> String {
+    match wave {
+        Some(wave) => format!("{reason}\nwave: {}", wave.display()),
+        None => reason.clone(),
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Tool(synth::Error::MissingTool { .. }) => Self::missing_tool(error),
+            _ => Self::bad_input(error),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Proofs of the claims that blocks make in `check` and `prove`, on the emitted Verilog.
+//!
+//! A [`Proof`] says how to prove one kind of block. [`goals`] finds that block's modules in a
+//! design, and a [`Prover`] settles them.
+
+mod arbiters;
+mod crc;
+mod goal;
+mod model;
+mod proof;
+mod prover;
+mod queues;
+mod solvers;
+
+use scivia_gen::synth;
+use scivia_sim::ModelError;
+
+pub use goal::{Goal, goals};
+pub use proof::{Fault, Method, Proof};
+pub use prover::{Outcome, Prover, Refutation};
+
+/// Those that `scivia verify --formal` runs.
+pub fn built_in() -> Vec<Proof> {
+    [queues::proofs(), arbiters::proofs(), crc::proofs()].concat()
+}
+
+/// Why the proofs could not be tried.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Tool(#[from] synth::Error),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Design(#[from] scivia_rtl::Error),
+    #[error("cannot use a temporary folder: {0}")]
+    Folder(#[from] std::io::Error),
+}
