@@ -102,4 +102,17 @@ impl Logic for CompletionDecoder {
         }
         self.data.next = self.joined.val();
     }
+
+    fn check(&mut self) {
+        cover("error_completer_abort", self.aborted.val());
+        cover("error_unsupported_request", self.refused.val());
+        cover("error_poisoned_completion", ours & word.head.poisoned);
+        cover("error_truncated_completion", ours & word.broken);
+        cover("error_stray_completion", self.filling.q.val() & strayed);
+        cover(
+            "error_completion_for_another",
+            word.valid & (word.purpose == Purpose::Completion) & !ours,
+        );
+        cover("host_split_completion", ours & word.last & !closes & !refused);
+    }
 }

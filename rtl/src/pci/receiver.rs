@@ -141,4 +141,21 @@ impl Logic for TlpReceiver {
             };
         }
     }
+
+    fn check(&mut self) {
+        if second & takes & !head.prefix {
+            let is_memory = head.kind == kind::MEMORY;
+            cover("host_write_32", is_memory & head.has_data & !head.long);
+            cover("host_write_64", is_memory & head.has_data & head.long);
+            cover("host_read_32", is_memory & !head.has_data & !head.long);
+            cover("host_read_64", is_memory & !head.has_data & head.long);
+            cover("host_config_write", (head.kind == kind::CONFIG) & head.has_data);
+            cover("host_config_read", (head.kind == kind::CONFIG) & !head.has_data);
+            cover("host_locked_read", head.kind == kind::LOCKED_READ);
+            cover("host_io", head.kind == kind::IO);
+            cover("host_message", head.kind >= kind::MESSAGE);
+            cover("error_poisoned_write", is_memory & head.has_data & head.poisoned);
+        }
+        cover("error_malformed_tlp", self.cut_short.q.val());
+    }
 }

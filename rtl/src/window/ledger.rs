@@ -1,6 +1,7 @@
 //! Keeps two words for each import: its fault, and its lock.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::window::status::UNMAPPED;
 
 use super::records::{ImportId, LedgerWord, Note, Topic, slots};
 use crate::Params;
@@ -105,5 +106,12 @@ impl Logic for Ledger {
         self.stopped.next = self.has_fault.q.val();
         self.changing.d.next = writes | writing;
         self.unsettled.next = self.changing.q.val();
+    }
+
+    fn check(&mut self) {
+        if self.asking.val().any() & !claimed {
+            cover("error_store_unmapped", !note.topic.is_lock & (note.status == UNMAPPED));
+            cover("error_lock_failed", note.topic.is_lock & note.status.any());
+        }
     }
 }

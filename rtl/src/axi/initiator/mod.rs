@@ -16,7 +16,7 @@ mod window_map;
 mod writes;
 
 use scivia_hdl::prelude::*;
-use scivia_spec::axi::Config;
+use scivia_spec::axi::{Config, burst, response};
 
 use super::AxiSubordinate;
 use super::registers::{LockPort, RegisterClient};
@@ -103,5 +103,30 @@ impl Logic for AxiInitiator {
         ));
         self.occupied.next =
             concat::<8>((bits::<4>(0), self.reads.occupied.val(), self.writes.occupied.val()));
+    }
+
+    fn check(&mut self) {
+        if self.s_axi.awvalid.val() & self.s_axi.awready.val() {
+            cover("host_write_fixed", self.s_axi.awburst.val() == burst::FIXED);
+            cover("host_write_incr", self.s_axi.awburst.val() == burst::INCR);
+            cover("host_write_wrap", self.s_axi.awburst.val() == burst::WRAP);
+            cover("host_write_narrow", self.s_axi.awsize.val() != 3);
+            cover("host_write_of_256_beats", self.s_axi.awlen.val().all());
+        }
+        if self.s_axi.arvalid.val() & self.s_axi.arready.val() {
+            cover("host_read_fixed", self.s_axi.arburst.val() == burst::FIXED);
+            cover("host_read_incr", self.s_axi.arburst.val() == burst::INCR);
+            cover("host_read_wrap", self.s_axi.arburst.val() == burst::WRAP);
+            cover("host_read_narrow", self.s_axi.arsize.val() != 3);
+            cover("host_read_of_256_beats", self.s_axi.arlen.val().all());
+        }
+        if self.s_axi.bvalid.val() & self.s_axi.bready.val() {
+            cover("error_write_slverr", self.s_axi.bresp.val() == response::SLVERR);
+            cover("error_write_decerr", self.s_axi.bresp.val() == response::DECERR);
+        }
+        if self.s_axi.rvalid.val() & self.s_axi.rready.val() {
+            cover("error_read_slverr", self.s_axi.rresp.val() == response::SLVERR);
+            cover("error_read_decerr", self.s_axi.rresp.val() == response::DECERR);
+        }
     }
 }

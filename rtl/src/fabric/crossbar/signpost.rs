@@ -69,4 +69,11 @@ impl Logic for Signpost {
             way | if way.any() { bits::<WAYS>(0) } else { bits::<WAYS>(self._bin) }
         };
     }
+
+    fn check(&mut self) {
+        if self.looked.q.val() & !self.served.val() {
+            cover("reroute_drops_a_stale_packet", self.stale.val());
+            cover("reroute_drops_a_packet_with_no_way", !way.any());
+        }
+    }
 }

@@ -62,4 +62,14 @@ impl Logic for HoldDown {
         }
         self.usable.next = in_use;
     }
+
+    fn check(&mut self) {
+        cover("reroute_link_fails", in_use & !self.up.val());
+        cover("reroute_link_flaps", !in_use & ticks.any() & !self.up.val());
+        cover("reroute_link_returns", self.up.val() & tick & !in_use & ticks.all());
+        cover(
+            "reroute_link_returns_again",
+            self.up.val() & tick & !in_use & ticks.all() & level.any(),
+        );
+    }
 }

@@ -89,4 +89,9 @@ impl Logic for Sweeper {
         self.is_filled.d.next = self.is_filled.q.val() | (has_swept_twice & !visited.valid);
         self.filled.next = self.is_filled.q.val();
     }
+
+    fn check(&mut self) {
+        cover("reroute_by_the_driver", self.written.val().valid);
+        cover("reroute_back_to_the_presets", has_swept_twice & !running & !installed & outdated);
+    }
 }

@@ -84,4 +84,23 @@ impl Logic for TorusPresets {
             taken: (!passing & self._all_links).resize::<8>(),
         };
     }
+
+    fn check(&mut self) {
+        // With one axis there is no way round.
+        if self._last > 0 {
+            if past(visit.valid) & first.any() {
+                let is_blocked = !goes_beside & (first & dead).any();
+                cover(
+                    "reroute_by_the_next_axis",
+                    is_blocked & !first.get_bit(self._last) & !(detour & dead).any(),
+                );
+                cover(
+                    "reroute_round_the_last_axis",
+                    is_blocked & first.get_bit(self._last) & !(detour & dead).any(),
+                );
+                cover("reroute_beside_a_neighbours_ring", goes_beside);
+                cover("reroute_finds_no_way", (wanted & dead).any());
+            }
+        }
+    }
 }

@@ -119,4 +119,13 @@ impl Logic for Intake {
         self.dropped.next = self.refuses.q.val();
         self.busy.next = in_packet | second_half | (tail != head);
     }
+
+    fn check(&mut self) {
+        if takes_header {
+            cover("packet_neighbour", verdict.probe);
+            cover("packet_errand64", verdict.errand & !verdict.long);
+            cover("packet_errand256", verdict.errand & verdict.long);
+            cover("busy_queue_of_errands", verdict.errand & !fits);
+        }
+    }
 }

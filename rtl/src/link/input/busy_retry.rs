@@ -139,4 +139,27 @@ impl Logic for BusyRetry {
             }
         };
     }
+
+    fn check(&mut self) {
+        if confirmed {
+            cover("busy_notry_accepted", (asked == NOTRY) & !given.busy);
+            cover("busy_notry_refused", (asked == NOTRY) & given.busy);
+            cover("busy_dotry_accepted", (asked == DOTRY) & !given.busy);
+            cover("busy_dotry_refused", (asked == DOTRY) & given.busy);
+            cover("busy_retry_a_accepted", (asked == RETRY_A) & !given.busy);
+            cover("busy_retry_a_refused", (asked == RETRY_A) & given.busy);
+            cover("busy_retry_b_accepted", (asked == RETRY_B) & !given.busy);
+            cover("busy_retry_b_refused", (asked == RETRY_B) & given.busy);
+        }
+        if self.arrives.val() {
+            cover("busy_serving_na", serve == Serve::Na);
+            cover("busy_serving_a", serve == Serve::A);
+            cover("busy_serving_nb", serve == Serve::Nb);
+            cover("busy_serving_b", serve == Serve::B);
+            cover("busy_with_room_to_keep_order", overtakes & self.room.val());
+            cover("busy_last_slot_reserved", !in_turn & self.room.val() & !self.spare_room.val());
+            cover("busy_spare_slot_out_of_turn", !in_turn & !busy);
+        }
+        cover("busy_reservation_lapses", impatient);
+    }
 }

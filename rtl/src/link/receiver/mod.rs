@@ -9,6 +9,7 @@ mod signal_monitor;
 mod stripper;
 
 use scivia_hdl::prelude::*;
+use scivia_spec::packet::{command, phase};
 
 use super::ports::{Answer, Echo, Framed, Header, Idle, Reply, RingWord, Role};
 use address_filter::AddressFilter;
@@ -20,6 +21,8 @@ use stripper::Stripper;
 
 record! {
     pub(super) struct ReceiverEvents { crc_error: bool, bad_word: bool, scrubbed: bool, go_restored: bool }
+
+    struct Heading { command: Bits<7>, extended: bool, taken: bool }
 }
 
 #[derive(LogicBlock, Default)]
@@ -55,6 +58,8 @@ pub(super) struct Receiver {
     last_echo: Reg<Reply>,
     lap_began: Reg<bool>,
     counted: Reg<ReceiverEvents>,
+    /// Of the packet that is arriving.
+    heading: Ghost<Reg<Heading>>,
 }
 
 /// Frames and checks the cable's words in one cycle, and strips them in the next. Never stalls.
@@ -121,5 +126,54 @@ impl Logic for Receiver {
         self.reply.next = self.last_echo.q.val();
         self.new_lap.next = self.lap_began.q.val();
         self.events.next = self.counted.q.val();
+    }
+
+    fn check(&mut self) {
+        dff_setup!(self, clock, heading);
+        let header = Header::from(word.data);
+        if word.first {
+            self.heading.d.next = Heading {
+                command: header.command,
+                extended: header.extended,
+                taken: self.address_filter.take.val(),
+            };
+        }
+        let heading = self.heading.q.val();
+        if word.last & good & heading.taken {
+            cover("packet_readsb", (heading.command >> 4) == command::READSB >> 4);
+            cover("packet_writesb", (heading.command >> 4) == command::WRITESB >> 4);
+            cover("packet_locksb", (heading.command >> 4) == command::LOCKSB >> 4);
+            cover("packet_nread", heading.command == command::NREAD);
+            cover("packet_nwrite16", heading.command == command::NWRITE16);
+            cover("packet_nwrite64", heading.command == command::NWRITE64);
+            cover("packet_nwrite256", heading.command == command::NWRITE256);
+            cover("packet_message00", heading.command == command::MESSAGE00);
+            cover("packet_message16", heading.command == command::MESSAGE16);
+            cover("packet_message64", heading.command == command::MESSAGE64);
+            cover("packet_message256", heading.command == command::MESSAGE256);
+            cover("packet_probe", heading.command == command::PROBE);
+            cover("packet_open", heading.command == command::OPEN);
+            cover("packet_response00", heading.command == command::RESPONSE00);
+            cover("packet_response16", heading.command == command::RESPONSE16);
+            cover("packet_response64", heading.command == command::RESPONSE64);
+            cover("packet_response256", heading.command == command::RESPONSE256);
+            cover("packet_extended", heading.extended);
+        }
+        if word.echo & good & self.claimed.val() {
+            cover("packet_echo_of_request", !echo.response);
+            cover("packet_echo_of_response", echo.response);
+            cover("packet_echo_from_scrubber", !echo.busy & (echo.phase == phase::NONE));
+            cover("busy_echo_dotry", echo.busy & (echo.phase == phase::DOTRY));
+            cover("busy_echo_retry_a", echo.busy & (echo.phase == phase::RETRY_A));
+            cover("busy_echo_retry_b", echo.busy & (echo.phase == phase::RETRY_B));
+        }
+        cover("packet_passing", word.last & good & !heading.taken & role.up);
+        cover("packet_init", word.first & word.reserved & !role.up);
+        cover("error_crc_in_send", word.last & self.framer.crc_error.val());
+        cover("error_crc_in_echo", word.echo & self.framer.crc_error.val());
+        cover("error_stomped_upstream", ends & !good & !self.framer.crc_error.val());
+        cover("error_bad_word", role.up & bad_word);
+        cover("error_go_bit_lost", self.scrubber.restores_go.val());
+        cover("error_signal_lost", role.up & self.signal_monitor.lost.val());
     }
 }

@@ -16,6 +16,7 @@ mod slot_pool;
 mod slot_ring;
 
 use scivia_hdl::prelude::*;
+use scivia_spec::export;
 use scivia_spec::transport::{UNPACED_SPACING, status};
 
 use super::RequesterPort;
@@ -144,5 +145,20 @@ impl Logic for Requester {
             self.buffer.busy.val(),
             self.pool.in_use.val(),
         ));
+    }
+
+    fn check(&mut self) {
+        let outcome = self.bridge.outcome.data.val();
+        if self.bridge.outcome.fires() {
+            cover("error_forbidden", outcome.status == export::status::FORBIDDEN);
+            cover("error_data_error", outcome.status == export::status::DATA_ERROR);
+            cover("error_unsupported", outcome.status == export::status::UNSUPPORTED);
+            cover("error_no_such_address", outcome.status == export::status::NO_SUCH_ADDRESS);
+            cover("error_timeout", outcome.status == status::TIMEOUT);
+            cover("error_no_such_node", outcome.status == status::NO_SUCH_NODE);
+            cover("error_peer_reset", outcome.status == status::PEER_RESET);
+        }
+        cover("reservation_refused", self.engine.refused.val());
+        cover("request_resent", self.engine.resends.val());
     }
 }

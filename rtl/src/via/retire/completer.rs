@@ -174,4 +174,26 @@ impl Logic for Completer {
             fault: if choosing { job.cause } else { refusal },
         };
     }
+
+    fn check(&mut self) {
+        if (step == Step::Writing) & self.words.ready.val() {
+            cover("error_format", status.format_error);
+            cover("error_protection", status.protection_error);
+            cover("error_length", status.length_error);
+            cover("error_partial", status.partial_error);
+            cover("error_flushed", status.flushed_error);
+            cover("error_transport", status.transport_error);
+            cover("error_rdma_protection", status.rdma_protection_error);
+            cover("error_remote_descriptor", status.remote_descriptor_error);
+            cover("host_descriptor_sent", status.operation == descriptor::SENT);
+            cover("host_descriptor_received", status.operation == descriptor::RECEIVED);
+            cover("host_descriptor_rdma_written", status.operation == descriptor::RDMA_WRITTEN);
+            cover(
+                "host_descriptor_remotely_written",
+                status.operation == descriptor::REMOTELY_WRITTEN,
+            );
+            cover("host_descriptor_rdma_fetched", status.operation == descriptor::RDMA_FETCHED);
+            cover("host_descriptor_immediate", status.immediate);
+        }
+    }
 }

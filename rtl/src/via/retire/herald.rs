@@ -118,4 +118,15 @@ impl Logic for Herald {
             ..Event::default()
         };
     }
+
+    fn check(&mut self) {
+        if self.broke.fires() {
+            cover("error_breaks_on_transport", news.fault == Fault::Transport);
+            cover("error_breaks_on_no_receive", news.fault == Fault::NoReceive);
+            cover("error_breaks_on_write_refused", news.fault == Fault::WriteRefused);
+            cover("error_breaks_on_read_refused", news.fault == Fault::ReadRefused);
+            cover("error_breaks_on_overrun", news.fault == Fault::Overrun);
+            cover("error_breaks_on_status_refused", news.fault == Fault::StatusRefused);
+        }
+    }
 }
