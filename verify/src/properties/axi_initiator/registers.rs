@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use scivia_sim::Fault;
-use scivia_spec::registers::{self as reg, atomic_status, irq_status};
+use scivia_spec::registers::{self as reg, Bus, atomic_status, irq_status};
+use scivia_spec::{link, transport};
 
 use crate::prelude::*;
 
@@ -69,7 +70,12 @@ fn each_offset_reads_what_the_design_says(rig: &Rig, (id, export): (u16, usize))
     }
     let mut registers = Registers::new(rig)?;
     registers.bench.set("node_id", id.into());
-    registers.write(reg::EXPORTED_SELECT, 4, export as u64)?;
+    for choice in (0..16).chain([export as u64]) {
+        registers.write(reg::EXPORTED_SELECT, 4, choice)?;
+        assert_eq!(registers.read(reg::EXPORTED_SELECT, 4)?, choice);
+        let last = exports.get(choice as usize).map_or(0, |it| it.base + it.size - 1);
+        assert_eq!(registers.read(reg::EXPORTED_LAST_LOW, 8)?, last, "export {choice}");
+    }
     let value = |offset| expected.get(&offset).copied().unwrap_or(0);
     for offset in (0..4096).step_by(8) {
         assert_eq!(
@@ -89,6 +95,7 @@ fn irq_follows_each_enabled_cause_until_it_is_cleared(rig: &Rig, enabled: u64) -
     registers.pulse("links_up")?;
     registers.bench.set("awake", 1);
     assert_eq!(registers.read(reg::IRQ_STATUS, 8)?, 0, "the silence hides the links");
+    registers.write(reg::IRQ_ENABLE, 4, !enabled)?;
     registers.write(reg::IRQ_ENABLE, 4, enabled)?;
     for (port, cause) in [
         ("links_up", irq_status::LINKS),
@@ -102,6 +109,30 @@ fn irq_follows_each_enabled_cause_until_it_is_cleared(rig: &Rig, enabled: u64) -
         assert_eq!(registers.bench.get("irq"), cause.get(enabled), "{port}");
         registers.write(reg::IRQ_CLEAR, 4, cause.mask())?;
         assert_eq!([registers.read(reg::IRQ_STATUS, 4)?, registers.bench.get("irq")], [0, 0]);
+    }
+    Ok(())
+}
+
+/// `banks` has the 16 counters of the link, and the 16 of the transport and the bridge.
+fn each_counter_is_read_from_its_place(rig: &Rig, banks: [[u32; 16]; 2]) -> Verdict {
+    let bridge = "export_stores export_loads export_locks export_faults \
+        window_stores window_loads window_locks window_faults";
+    let second = Vec::from_iter(transport::COUNTERS.iter().copied().chain(bridge.split(' ')));
+    let named = [link::COUNTERS, &second].into_iter().zip(banks);
+    let values =
+        BTreeMap::from_iter(named.flat_map(|(names, bank)| names.iter().copied().zip(bank)));
+    let Registers { mut bench, loads, .. } = Registers::new(rig)?;
+    for (name, offset) in Bus::Axi4.counters() {
+        // The fabric answers for its own.
+        let Some(&value) = values.get(name) else { continue };
+        loads.send([offset / 4, 0]);
+        bench.until("a counter", PATIENCE, |bench| {
+            for (port, bank) in ["link_counter", "transport_counter"].into_iter().zip(banks) {
+                bench.set(port, bank[bench.get("counter_select") as usize].into());
+            }
+            loads.pending() == 0
+        })?;
+        assert_eq!((bench.get("port_loaded") >> (offset % 8 * 8)) as u32, value, "{name}");
     }
     Ok(())
 }
@@ -160,5 +191,6 @@ properties! {
     irq_follows_each_enabled_cause_until_it_is_cleared: 12 cases of 0..8u64;
     an_atomic_runs_once_and_ignores_writes_meanwhile:
         8 cases of vec((any::<[u64; 4]>(), 0..16u64, prop_oneof![Just(0), 1..=10u64]), 1..6);
+    each_counter_is_read_from_its_place: 2 cases of any::<[[u32; 16]; 2]>();
     only_one_reader_gets_the_turn: 1 cases of Just(());
 }
