@@ -9,6 +9,7 @@ mod formats;
 mod nine_nodes;
 mod outside_tools;
 mod picture;
+mod proofs;
 mod routes;
 mod run;
 mod sim;

@@ -26,6 +26,8 @@ pub fn proofs() -> Vec<Proof> {
         arbiter("output_arbiter", "other_waits", "0"),
         arbiter("outlet", "serves_probe", "0"),
         arbiter("merger", "fired", "0"),
+        arbiter("completer", "listed", "0"),
+        Proof { without: &["occupancy"], ..arbiter("job_list", "side_turn", "0") },
         arbiter("exit", "rota.favoured", "0"),
         Proof {
             promise: "ends_every_turn",

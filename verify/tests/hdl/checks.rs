@@ -29,34 +29,41 @@ impl Logic for Counter {
     }
 }
 
-/// Declares a block with the same hardware, whatever its ghosts and checks.
-macro_rules! holder {
-    ($name:ident { $($ghost:ident: $type:ty),* } $self:ident $($checks:item)*) => {
-        #[derive(LogicBlock, Default)]
-        struct $name {
-            $($ghost: Ghost<$type>,)*
-            clock: Signal<In, Domain>,
-            steps: Signal<In, bool>,
-            is_odd: Signal<Out, bool>,
-            inner: Counter,
-        }
-
-        #[hdl(name = "holder")]
-        impl Logic for $name {
-            fn update(&mut $self) {
-                clock!($self, clock, inner);
-                $self.inner.steps.next = $self.steps.val();
-                $self.is_odd.next = $self.inner.count.val().get_bit(0);
-            }
-
-            $($checks)*
-        }
-    };
+#[derive(LogicBlock, Default)]
+struct Plain {
+    clock: Signal<In, Domain>,
+    steps: Signal<In, bool>,
+    is_odd: Signal<Out, bool>,
+    inner: Counter,
 }
 
-holder!(Plain {} self);
+#[hdl(name = "holder")]
+impl Logic for Plain {
+    fn update(&mut self) {
+        clock!(self, clock, inner);
+        self.inner.steps.next = self.steps.val();
+        self.is_odd.next = self.inner.count.val().get_bit(0);
+    }
+}
 
-holder!(Checked { twin: Counter } self
+/// The same hardware.
+#[derive(LogicBlock, Default)]
+struct Checked {
+    twin: Ghost<Counter>,
+    clock: Signal<In, Domain>,
+    steps: Signal<In, bool>,
+    is_odd: Signal<Out, bool>,
+    inner: Counter,
+}
+
+#[hdl(name = "holder")]
+impl Logic for Checked {
+    fn update(&mut self) {
+        clock!(self, clock, inner);
+        self.inner.steps.next = self.steps.val();
+        self.is_odd.next = self.inner.count.val().get_bit(0);
+    }
+
     fn check(&mut self) {
         clock!(self, clock, twin);
         self.twin.steps.next = past(self.steps.val() & !self.is_odd.val());
@@ -65,7 +72,7 @@ holder!(Checked { twin: Counter } self
             _ => assert("stops_in_time", !self.steps.val()),
         }
     }
-);
+}
 
 /// The fault that these steps lead to, from random state.
 fn fault_of(steps: &[u64]) -> Option<String> {
@@ -114,42 +121,4 @@ fn checks_change_no_module_and_nothing_above_their_define() {
         Vec::from_iter(modules.map(|module| above(&module.text)))
     };
     assert_eq!(hardware(&Checked::default()), hardware(&Plain::default()));
-}
-
-holder!(Meddling {} self
-    fn check(&mut self) {
-        self.inner.steps.next = false;
-    }
-);
-
-holder!(Prying {} self
-    fn check(&mut self) {
-        assert("is_small", self.inner.so_far.q.val() < 5);
-    }
-);
-
-holder!(Guessing {} self
-    fn check(&mut self) {
-        assert("is_lucky", any_value::<bool>());
-    }
-);
-
-holder!(Forgetful { twin: Counter } self
-    fn prove(&mut self) {
-        clock!(self, clock, twin);
-    }
-);
-
-#[test]
-fn check_that_cannot_be_printed_faithfully_is_refused() {
-    let blocks: [(&dyn Block, &str); 4] = [
-        (&Meddling::default(), "no check can change it"),
-        (&Prying::default(), "needs `inner.so_far`, which only `prove` can read"),
-        (&Guessing::default(), "only `prove` can read"),
-        (&Forgetful::default(), "nothing assigns `twin_steps`"),
-    ];
-    for (block, cause) in blocks {
-        let refusal = scivia_hdl::emit(PREFIX, &[block]).unwrap_err().to_string();
-        assert!(refusal.contains(cause), "{refusal}");
-    }
 }

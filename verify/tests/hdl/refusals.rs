@@ -200,3 +200,67 @@ fn input_of_a_narrowed_register_cannot_be_read() {
     let refusal = scivia_hdl::emit("t", &[&block]).unwrap_err().to_string();
     assert!(refusal.contains("is narrowed"), "{refusal}");
 }
+
+refused! {
+    check_cannot_drive_the_hardware("no check can change it") {}
+    #[hdl]
+    impl Logic for Faulty {
+        fn update(&mut self) {
+            self.y.next = self.a.val();
+        }
+
+        fn check(&mut self) {
+            self.y.next = 0.into();
+        }
+    }
+
+    simulated_claim_needs_a_clock("`is_high` has no clock") {}
+    #[hdl]
+    impl Logic for Faulty {
+        fn update(&mut self) {
+            self.y.next = self.a.val();
+        }
+
+        fn check(&mut self) {
+            assert("is_high", self.x.val());
+        }
+    }
+
+    simulated_claim_cannot_be_guessed("only `prove` can read") { clock: Signal<In, Domain> }
+    #[hdl]
+    impl Logic for Faulty {
+        fn update(&mut self) {
+            self.y.next = self.a.val();
+        }
+
+        fn check(&mut self) {
+            assert("is_lucky", any_value::<bool>());
+        }
+    }
+
+    simulated_claim_cannot_look_below("needs `cursor.place`") { clock: Signal<In, Domain>, cursor: Cursor }
+    #[hdl]
+    impl Logic for Faulty {
+        fn update(&mut self) {
+            clock!(self, clock, cursor);
+            self.cursor.steps.next = self.x.val();
+            self.y.next = self.a.val();
+        }
+
+        fn check(&mut self) {
+            assert("stands_still", self.cursor.place.q.val() == 0);
+        }
+    }
+
+    ghost_needs_every_input("nothing assigns `twin_steps`") { clock: Signal<In, Domain>, twin: Ghost<Cursor> }
+    #[hdl]
+    impl Logic for Faulty {
+        fn update(&mut self) {
+            self.y.next = self.a.val();
+        }
+
+        fn prove(&mut self) {
+            clock!(self, clock, twin);
+        }
+    }
+}

@@ -19,6 +19,7 @@ pub(super) struct JobList<T: Pack> {
     main_list: Occupancy,
     side_list: Occupancy,
     entries: Ram<T, 16>,
+    client: Ghost<Optional<Patience>>,
     _has_side: bool,
     /// The address bit that is set for the side list.
     _side: u64,
@@ -42,6 +43,7 @@ impl<T: Pack> JobList<T> {
             main_list: Occupancy::new(main_depth),
             side_list: Occupancy::new(side_depth.max(1)),
             entries: Ram::new(if side_depth > 0 { side + side_depth } else { main_depth }),
+            client: Ghost::new(Optional::when(side_depth > 0, Patience::default)),
             _has_side: side_depth > 0,
             _side: if side_depth > 0 { side as u64 } else { 0 },
         }
@@ -104,6 +106,19 @@ impl<T: Pack> Logic for JobList<T> {
             if fetched | !has_backlog {
                 self.side_turn.d.next = !(if fetched { fetched_aside } else { aside });
             }
+        }
+    }
+
+    fn prove(&mut self) {
+        if self._has_side {
+            clock!(self, clock, client);
+            self.client.waits.next = if any_constant::<bool>() {
+                main_waits & !(takes & !fetched_aside)
+            } else {
+                side_waits & !(takes & fetched_aside)
+            };
+            self.client.chance.next = takes;
+            self.client.limit.next = 1.into();
         }
     }
 }

@@ -44,6 +44,7 @@ pub(super) struct Completer {
     length: DataReg<Bits<32>>,
     immediate_data: DataReg<Bits<32>>,
     maker: StatusMaker,
+    client: Ghost<Patience>,
 }
 
 /// Writes Status, and before it a receive's ImmediateData and Length, which is 0 after an error.
@@ -195,5 +196,16 @@ impl Logic for Completer {
             cover("host_descriptor_rdma_fetched", status.operation == descriptor::RDMA_FETCHED);
             cover("host_descriptor_immediate", status.immediate);
         }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        self.client.waits.next = if any_constant::<bool>() {
+            self.jobs.valid.val() & !self.jobs.ready.val()
+        } else {
+            self.arrivals.valid.val() & !self.arrivals.ready.val()
+        };
+        self.client.chance.next = self.jobs.fires() | self.arrivals.fires();
+        self.client.limit.next = 1.into();
     }
 }
