@@ -34,6 +34,7 @@ fn edit_of_the_verilog_fails_with_the_claim_and_a_wave() {
         here.write(&path, &text.replacen(sound, damaged, 1));
     };
     edit("axi_results_fifo", ".pops(pop_valid && pop_ready)", ".pops(pop_ready)");
+    edit("crc", "of_word_bits_out ^", "of_word_bits_out |");
     edit("output_arbiter", "if (other_waits", "if (1'b0 && other_waits");
     edit(
         "rota_stage",
@@ -41,12 +42,14 @@ fn edit_of_the_verilog_fails_with_the_claim_and_a_wave() {
         "  always @* assume (rst);\n  always @* if (!rst) begin",
     );
 
-    let only = "--only axi_results_fifo:: --only output_arbiter:: --only rota_stage::";
+    let only = "--only axi_results_fifo:: --only output_arbiter:: --only rota_stage:: \
+                --only proof::crc::";
     let report = here.scivia(&format!("{VERIFY} --rtl out {only}")).exits(1).json();
     let proofs = report["proofs"].as_array().unwrap();
     let causes = [
         "`occupancy.assume_pops_only_with_data` fails in cycle 1",
         "nothing reaches `cover_order_entry_leaves`",
+        "`assert_alone_equals_the_serial_crc` fails in cycle 2",
         "`assert_client_never_starves` fails",
     ];
     for cause in causes {

@@ -94,7 +94,8 @@ impl<'a> Model<'a> {
             Format::Words => format!("{tidy}; dffunmap; write_smt2 -wires {WORDS}"),
             Format::Gates => format!(
                 "delete -output; {tidy}; memory_map; techmap; setundef -undriven -anyseq; \
-                 opt_expr; opt_clean; dffunmap; aigmap; opt_clean; write_aiger -zinit -I -B {GATES}"
+                 opt_expr; opt_clean; dffunmap; aigmap; opt_clean; \
+                 write_aiger -zinit -I -B -no-startoffset -map {GATES}.map {GATES}"
             ),
         };
         let script = format!("read_rtlil flat.il; {choice}; {common}; {output}");

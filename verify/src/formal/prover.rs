@@ -116,8 +116,13 @@ impl Attempt<'_> {
         let Answer::Fails { cycle: Some(cycle), .. } = answer else {
             return self.refutation(answer);
         };
-        self.model.write(Question::Failure, Format::Words)?;
-        match solvers.search_words(cycle, cycle + 1)? {
+        let explained = if self.proof.method == Method::Diagrams {
+            solvers.replay(cycle)?
+        } else {
+            self.model.write(Question::Failure, Format::Words)?;
+            solvers.search_words(cycle, cycle + 1)?
+        };
+        match explained {
             named @ Answer::Fails { .. } => self.refutation(named),
             _ => self.refutation(Answer::Open(format!("an assertion fails in cycle {cycle}"))),
         }

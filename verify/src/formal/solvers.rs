@@ -1,5 +1,6 @@
 //! Runs z3 and ABC on a model that has been written, and reads their answers.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use scivia_gen::synth::{self, Tool};
@@ -16,7 +17,7 @@ const SIMPLIFY: &str = "(using-params simplify :blast_select_store true) propaga
 const TACTICS: [&str; 2] = ["bvarray2uf ackermannize_bv simplify bit-blast sat", "smt"];
 
 /// The most nodes in a decision diagram, whose building has no limit of time.
-const DIAGRAM_NODES: u32 = 2_000_000;
+const DIAGRAM_NODES: u32 = 300_000;
 
 #[derive(Debug, PartialEq)]
 pub enum Answer {
@@ -63,11 +64,31 @@ impl Solvers<'_> {
 
     /// Whether an assertion can fail in the second of any two cycles.
     pub fn diagrams(&self) -> Result<Answer, Error> {
-        let second_cycle = "orpos; frames -F 2; cone -O 1";
+        let second_cycle = "orpos; frames -F 2; comb; cone -O 1";
         self.abc(
             &format!("{second_cycle}; collapse -r -B {DIAGRAM_NODES}; strash; dsat"),
             "UNSATISFIABLE",
         )
+    }
+
+    /// Has Yosys simulate ABC's way to a failure, for its labels and a wave. That follows no free
+    /// value, but is quick where z3 is lost in sums.
+    pub fn replay(&self, cycle: u32) -> Result<Answer, Error> {
+        self.abc(
+            &format!("bmc3 -F {} -T {}; write_cex -a trace.aiw", cycle + 1, self.seconds),
+            "",
+        )?;
+        let sim = format!("sim -r trace.aiw -map {GATES}.map -clock clk -vcd {WAVE}");
+        let script = format!("read_rtlil flat.il; async2sync; {sim}");
+        let log = log_of(&Tool::yosys(self.folder)?, &["-q", "-p", &script])?;
+        let failures = log.lines().filter(|line| line.starts_with("Warning: Assert"));
+        let labels = failures.filter_map(|line| line.split(' ').nth(2)?.split_once('.'));
+        let labels = BTreeSet::from_iter(labels.map(|(_, label)| label.to_owned()));
+        Ok(if labels.is_empty() {
+            self.open("Yosys", &log)
+        } else {
+            Answer::Fails { labels: Vec::from_iter(labels), cycle: Some(cycle) }
+        })
     }
 
     fn z3(&self, arguments: &[&str]) -> Result<Answer, Error> {
