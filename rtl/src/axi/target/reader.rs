@@ -28,7 +28,8 @@ pub(super) struct AxiReader {
     pub lock_ends: Signal<In, bool>,
     reads: BlockFifo<Read>,
     has_address: Reg<bool>,
-    address: DataReg<Transfer>,
+    /// It is reset, and loads only what is offered, so no pin is ever unknown.
+    address: Reg<Transfer>,
     unanswered: Occupancy,
     locking: Reg<bool>,
     worst: Reg<Bits<2>>,
@@ -62,7 +63,7 @@ impl Logic for AxiReader {
         self.reads.pop.ready.next = !has_address & !locking & (!read.is_lock | lock_may_go);
         let issues = self.reads.pop.fires();
         self.has_address.d.next = issues | (has_address & !self.addresses.ready.val());
-        if !has_address {
+        if self.reads.pop.valid.val() & !has_address {
             self.address.d.next = read.transfer;
         }
         self.addresses.valid.next = has_address;

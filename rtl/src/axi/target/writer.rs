@@ -22,8 +22,9 @@ pub(super) struct AxiWriter {
     pub lock_writes: Signal<In, bool>,
     pub lock_value: Signal<In, Bits<64>>,
     has_address: Reg<bool>,
-    address: DataReg<Transfer>,
-    beat: Stage<WriteBeat>,
+    address: Reg<Transfer>,
+    has_beat: Reg<bool>,
+    beat: Reg<WriteBeat>,
     unanswered: Occupancy,
 }
 
@@ -35,31 +36,40 @@ impl AxiWriter {
 
 /// Offers a write's address and its first beat in the same cycle, both from registers. Neither
 /// waits for the other to be taken, and no write waits for an earlier one's response.
+///
+/// The registers are reset, and load only what is offered, so no pin is ever unknown.
 #[hdl]
 impl Logic for AxiWriter {
     fn update(&mut self) {
-        dff_setup!(self, clock, has_address, address);
-        clock!(self, clock, beat, unanswered);
+        dff_setup!(self, clock, has_address, address, has_beat, beat);
+        clock!(self, clock, unanswered);
         let word = self.words.data.val();
         let has_address = self.has_address.q.val();
         let lock_writes = self.lock_writes.val();
         let may_go = !word.is_lock & !(word.opens & has_address);
-        self.has_operand.next = self.words.valid.val() & word.is_lock;
-        self.words.ready.next = (may_go & self.beat.push.ready.val())
-            | (word.is_lock & !word.last)
-            | self.lock_leaves.val();
+        let has_word = self.words.valid.val();
+        let advances = !self.has_beat.q.val() | self.beats.ready.val();
+        self.has_operand.next = has_word & word.is_lock;
+        self.words.ready.next =
+            (may_go & advances) | (word.is_lock & !word.last) | self.lock_leaves.val();
 
-        self.beat.push.valid.next = (self.words.valid.val() & may_go) | lock_writes;
-        self.beat.push.data.next = WriteBeat {
-            data: if lock_writes { self.lock_value.val() } else { word.data },
-            strobes: word.strobes,
-            last: word.last,
-        };
-        connect!(self.beat.pop => self.beats);
+        let gives_beat = (has_word & may_go) | lock_writes;
+        if advances {
+            self.has_beat.d.next = gives_beat;
+        }
+        if advances & has_word {
+            self.beat.d.next = WriteBeat {
+                data: if lock_writes { self.lock_value.val() } else { word.data },
+                strobes: word.strobes,
+                last: word.last,
+            };
+        }
+        self.beats.valid.next = self.has_beat.q.val();
+        self.beats.data.next = self.beat.q.val();
 
-        let opens = self.beat.push.fires() & word.opens;
+        let opens = advances & gives_beat & word.opens;
         self.has_address.d.next = opens | (has_address & !self.addresses.ready.val());
-        if !has_address {
+        if has_word & !has_address {
             self.address.d.next = word.transfer;
         }
         self.addresses.valid.next = has_address;

@@ -50,6 +50,8 @@ impl Logic for CrossingRam {
   reg [{top}:0] crossing_ram [0:{last}];
   (* keep = "true" *) reg [{top}:0] crossing_word;
 
+  // A transceiver's pins show it before the first read.
+  initial crossing_word = 0;
   always @(posedge port_write_clk)
     if (port_write_enable) crossing_ram[port_write_address] <= port_write_data;
   always @(posedge port_read_clk)
