@@ -69,7 +69,9 @@ impl Link {
     ) -> Result<(), Diagnostic> {
         let user_clock = *self.user_clock.get_or_insert(clock);
         let [slowest, fastest] =
-            [clock.hertz.div_ceil(SLOWER), clock.hertz * FASTER].map(|hertz| Frequency { hertz });
+            [clock.hertz.div_ceil(SLOWER), clock.hertz * FASTER].map(|hertz| Frequency {
+                hertz: hertz.clamp(Frequency::SLOWEST.hertz, Frequency::FASTEST.hertz),
+            });
         if !(slowest.hertz..=fastest.hertz).contains(&user_clock.hertz) {
             let cause = format_args!("{user_clock} is too far from the node's {clock}");
             let fix =

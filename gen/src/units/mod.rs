@@ -121,8 +121,8 @@ pub(crate) struct Frequency {
 }
 
 impl Frequency {
-    const SLOWEST: Self = Self { hertz: 1_000_000 };
-    const FASTEST: Self = Self { hertz: 4_000_000_000 };
+    pub(crate) const SLOWEST: Self = Self { hertz: 1_000_000 };
+    pub(crate) const FASTEST: Self = Self { hertz: 4_000_000_000 };
 
     fn schema() -> Schema {
         json_schema!({
