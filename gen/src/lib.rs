@@ -16,6 +16,8 @@ pub mod yaml;
 #[doc(hidden)]
 pub use board::Board;
 pub use config::schema::schema;
+#[doc(hidden)]
+pub use constraints::is_clock;
 pub use design::Design;
 pub use error::Error;
 pub use output::{Files, Manifest, ManifestNode, Picture};

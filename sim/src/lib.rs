@@ -34,7 +34,9 @@ pub use traffic::{
 pub use verilator::{Build, Fault, ModelError, Port, Rtl};
 // For scivia's own command, properties and benchmark.
 #[doc(hidden)]
-pub use verilator::{Edges, Instance, Model, Point, Tally, Trial, remember, unpack};
+pub use verilator::{
+    Edges, Instance, Model, Pin, Point, Recording, Tally, Trial, remember, unpack,
+};
 pub use workload::{Pattern, Workload};
 
 use verilator::Wave;

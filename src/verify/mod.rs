@@ -3,6 +3,7 @@
 mod coverage;
 mod findings;
 mod formal;
+mod gates;
 mod junit;
 mod properties;
 mod rerun;
@@ -41,6 +42,8 @@ pub struct Args {
     coverage: coverage::Options,
     #[command(flatten)]
     formal: formal::Options,
+    #[command(flatten)]
+    gates: gates::Options,
 }
 
 pub fn run(args: Args) -> Result<Report, Failure> {
@@ -60,11 +63,18 @@ pub fn run(args: Args) -> Result<Report, Failure> {
 
 fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     let goals = formal::select(args, design)?;
-    let others = Vec::from_iter(goals.iter().map(|goal| goal.name.as_str()));
+    let checks = gates::select(args, design)?;
+    let mut others = Vec::from_iter(goals.iter().map(|goal| goal.name.as_str()));
+    others.extend(checks.iter().map(|check| check.name.as_str()));
     let properties = properties::select(design, &args.only, &others)?;
     if args.list {
         let proofs = args.formal.wanted.then(|| formal::list(&goals));
-        return Ok([properties::list(&properties)].into_iter().chain(proofs).collect());
+        let gates = args.gates.wanted.then(|| gates::list(&checks));
+        return Ok([properties::list(&properties)]
+            .into_iter()
+            .chain(proofs)
+            .chain(gates)
+            .collect());
     }
     let rtl = args.rtl.load(design)?;
     let measurement =
@@ -75,6 +85,9 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     }
     if args.formal.wanted {
         findings.push(formal::check(args, &rtl, &goals)?);
+    }
+    if args.gates.wanted {
+        findings.push(gates::check(design, &rtl, &checks, args.seed)?);
     }
     Ok(findings.into_iter().collect())
 }

@@ -27,7 +27,7 @@ pub fn command(args: &Args, design: &Design) -> String {
 }
 
 /// One word for a POSIX shell.
-fn quote(word: impl AsRef<OsStr>) -> String {
+pub fn quote(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref().to_string_lossy();
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_./=".contains(c);
     if !word.is_empty() && word.chars().all(plain) {

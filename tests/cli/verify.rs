@@ -153,3 +153,14 @@ fn a_property_that_does_not_apply_is_neither_listed_nor_run() {
     let refusal = workspace.scivia(&format!("{torus} --only {name}")).exits(2).stderr;
     assert!(refusal.contains("this design does not have"), "{refusal}");
 }
+
+#[test]
+fn gates_has_two_checks_for_each_kind_of_node_and_needs_icarus() {
+    let workspace = Workspace::new();
+    let verify = "scivia verify switched.yaml --set host.bus=axi4 --gates --only gates:: --json";
+    let listed = shell(&workspace, &format!("{verify} --list")).exits(0).json();
+    assert_eq!(listed["gates"].as_array().unwrap().len(), 4, "{listed}");
+    assert_eq!(listed["properties"], json!([]));
+    let refusal = shell(&workspace, &format!("PATH= {verify}")).exits(3).json();
+    assert!(refusal["error"].as_str().unwrap().contains("iverilog"));
+}

@@ -8,7 +8,11 @@ pub mod coverage;
 pub mod designs;
 #[doc(hidden)]
 pub mod formal;
+#[doc(hidden)]
+pub mod gates;
 
+#[cfg(test)]
+mod configurations;
 mod framework;
 mod hosts;
 mod properties;

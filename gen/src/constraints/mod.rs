@@ -56,7 +56,7 @@ pub(crate) fn path(module: &str, format: &str) -> String {
 }
 
 /// `clk`, `link0_rx_clk`, `clk2x`.
-pub(crate) fn is_clock(port: &str, width: usize) -> bool {
+pub fn is_clock(port: &str, width: usize) -> bool {
     width == 1 && port.split('_').any(|word| word == "clk" || word.starts_with("clk2x"))
 }
 

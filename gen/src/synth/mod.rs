@@ -4,6 +4,7 @@ mod board;
 mod crossings;
 mod ecp5;
 mod mapping;
+mod netlist;
 mod report;
 mod routed;
 mod tools;

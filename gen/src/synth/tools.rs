@@ -42,6 +42,14 @@ impl<'a> Tool<'a> {
         Self::find("ecppack", &["yowasp-ecppack", "ecppack"], remedy, folder)
     }
 
+    pub fn iverilog(folder: &'a Path) -> Result<Self, Error> {
+        Self::find("iverilog", &["iverilog"], "install the package `iverilog`", folder)
+    }
+
+    pub fn vvp(folder: &'a Path) -> Result<Self, Error> {
+        Self::find("vvp", &["vvp"], "install the package `iverilog`", folder)
+    }
+
     fn find(
         name: &'static str,
         programs: &[&str],

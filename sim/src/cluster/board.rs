@@ -4,9 +4,9 @@ use scivia_spec::packet::Word;
 
 use super::host::HostSide;
 use super::ports::Ports;
-use crate::Instance;
 use crate::bench::RESET_CYCLES;
 use crate::phy::Sockets;
+use crate::{Instance, Recording};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Power {
@@ -69,6 +69,10 @@ impl Board {
     pub fn set_stalled(&mut self, stalled: bool) {
         self.stalled = stalled;
         self.host.set_stalled(stalled);
+    }
+
+    pub fn take_recording(&mut self) -> Option<Recording> {
+        self.node.take_recording()
     }
 
     pub fn is_killed(&self) -> bool {

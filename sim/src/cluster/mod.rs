@@ -40,7 +40,7 @@ pub use windows::{Exported, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
 use crate::bench::RESET_CYCLES;
 use crate::pcie::Settings;
-use crate::{Build, Error, Incident, Rtl, Wave};
+use crate::{Build, Error, Incident, Recording, Rtl, Wave};
 use board::Board;
 use crew::Crew;
 use device::Agent;
@@ -105,6 +105,20 @@ impl Cluster {
     /// Compiles the nodes unless they are cached, and runs until every host has enumerated its node and
     /// every ring can carry traffic. That is cycle 0.
     pub fn new(design: &Design, rtl: &Rtl, setup: Setup) -> Result<Self, Error> {
+        Self::recording(design, rtl, setup, &[])
+    }
+
+    /// Likewise, and records the pins of these nodes from power-on, for `take_recording`.
+    ///
+    /// With a PHY all are reset again once the rings are up, so that nothing after that depends on
+    /// their first state.
+    #[doc(hidden)]
+    pub fn recording(
+        design: &Design,
+        rtl: &Rtl,
+        setup: Setup,
+        recorded: &[usize],
+    ) -> Result<Self, Error> {
         if setup.threads == 0 {
             return Err(Error::Input("0 threads can run nothing; use 1 or more".into()));
         }
@@ -127,10 +141,13 @@ impl Cluster {
             let links = design.topology().links(id).len();
             let sockets = stepping::sockets(design, &model, links, ppm, &mut random)?;
             let ports = Ports::of(&model, links, sockets.is_some())?;
-            let node = match &wave {
+            let mut node = match &wave {
                 Some(wave) => wave.instance(&model, &format!("node{id}"), random.random()),
                 None => model.instance(random.random()),
             };
+            if recorded.contains(&id) {
+                node.start_recording();
+            }
             let settings = Settings { seed: random.random(), ..setup.host };
             let host = HostSide::new(design, id, &model, settings)?;
             boards.push(Board::new(id, node, ports, sockets, host));
@@ -156,17 +173,26 @@ impl Cluster {
             wave,
             trace: None,
         };
+        if cluster.own_clocks.is_some() && !recorded.is_empty() {
+            cluster.await_rings()?;
+            cluster.boards.iter_mut().for_each(Board::reset);
+            cluster.restart_count();
+        }
         cluster.start_up()?;
         cluster.trace = trace;
         Ok(cluster)
     }
 
-    fn start_up(&mut self) -> Result<(), Error> {
+    fn await_rings(&mut self) -> Result<(), Error> {
         let ready = |board: &Board| board.host.is_ready() && board.all_links_up();
-        self.until("the nodes and rings to start", |cluster| cluster.boards.iter().all(ready))?;
+        self.until("the nodes and rings to start", |cluster| cluster.boards.iter().all(ready))
+    }
+
+    fn start_up(&mut self) -> Result<(), Error> {
+        self.await_rings()?;
         // A node keeps silent for a while after reset; a tick more leaves room for its pipeline.
         let awake = RESET_CYCLES as u64 + self.timing.silence + self.timing.tick;
-        self.run(awake.saturating_sub(self.age))?;
+        self.run(awake.saturating_sub(self.cycle()))?;
         self.restart_count();
         self.managers.start();
         Ok(())
@@ -249,6 +275,11 @@ impl Cluster {
     /// Writes out what the trace has buffered. Dropping the cluster does too, but hides an error.
     pub fn flush_trace(&mut self) -> Result<(), Error> {
         self.trace.as_mut().map_or(Ok(()), Trace::flush)
+    }
+
+    #[doc(hidden)]
+    pub fn take_recording(&mut self, node: usize) -> Option<Recording> {
+        self.boards[node].take_recording()
     }
 
     /// A seed that follows from the cluster's.

@@ -38,12 +38,15 @@ pub enum Build {
     /// that nothing is reached by chance.
     #[doc(hidden)]
     Coverage,
+    /// The least time to build a netlist, which is far too large to be worth optimising.
+    #[doc(hidden)]
+    Netlist,
 }
 
 impl Build {
     fn verilator_flags(self) -> &'static str {
         match self {
-            Self::Quick => "",
+            Self::Quick | Self::Netlist => "",
             Self::Fast => "-O3",
             Self::Waves => "--trace-fst --no-trace-params --timescale 1ns/1ns",
             Self::Coverage => "-O3 --coverage-line --coverage-user",
@@ -54,7 +57,7 @@ impl Build {
         match self {
             Self::Quick | Self::Coverage => "-O1",
             Self::Fast => "-O2",
-            Self::Waves => UNOPTIMISED,
+            Self::Waves | Self::Netlist => UNOPTIMISED,
         }
     }
 

@@ -7,7 +7,7 @@ use std::{ptr, slice};
 use super::meter::Meter;
 use super::model::{Handle, World};
 use super::trial::Entrant;
-use super::{Fault, Model, Port};
+use super::{Fault, Model, Port, Recording};
 
 /// Where Verilator keeps a port: in the smallest integer that holds it, or in 32-bit words.
 #[derive(Clone, Copy)]
@@ -33,6 +33,7 @@ pub struct Instance {
     reset: Option<Port>,
     inputs_changed: bool,
     fault: Option<Fault>,
+    recording: Option<Box<Recording>>,
 }
 
 // SAFETY: the pointers lead into the world, which the instance keeps alive and enters to use them.
@@ -55,7 +56,19 @@ impl Instance {
         let meter = model.meters.as_ref().map(|meters| unsafe { meters.attach(world.handle) });
         let (clock, reset, model) = (model.find("clk"), model.find("rst"), model.clone());
         let (entrant, inputs_changed, fault) = (Entrant::new(), false, added.err());
-        Self { model, meter, entrant, world, top, slots, clock, reset, inputs_changed, fault }
+        Self {
+            model,
+            meter,
+            entrant,
+            world,
+            top,
+            slots,
+            clock,
+            reset,
+            inputs_changed,
+            fault,
+            recording: None,
+        }
     }
 
     pub fn model(&self) -> &Model {
@@ -151,7 +164,21 @@ impl Instance {
             if let Some(Err(fault)) = self.entrant.as_mut().map(Entrant::count) {
                 self.fault = Some(fault);
             }
+            if let Some(mut recording) = self.recording.take() {
+                recording.add_step(self);
+                self.recording = Some(recording);
+            }
         }
+    }
+
+    /// Notes its pins after every evaluation from now on.
+    pub fn start_recording(&mut self) {
+        self.recording = Some(Box::new(Recording::new(&self.model)));
+    }
+
+    /// Ends the recording, if one was started.
+    pub fn take_recording(&mut self) -> Option<Recording> {
+        self.recording.take().map(|recording| *recording)
     }
 
     fn sample(&mut self) {
