@@ -15,7 +15,7 @@ pub fn proofs() -> Vec<Proof> {
             block: "cursor",
             promise: "visits_each_address_once",
             covers: &["steps"],
-            fault: Fault { wire: "ahead", value: "0", breaks: "alone_returns_after_a_round" },
+            fault: Fault { wire: "address", value: "~0", breaks: "alone_returns_after_a_round" },
             ..Proof::USUAL
         },
         queue("block_fifo", "occupancy.tail.steps", "0", "order_keeps_order"),
