@@ -4,6 +4,7 @@ mod axi_cluster;
 mod axi_initiator;
 mod axi_target;
 mod cluster;
+mod counters;
 mod export;
 mod fabric;
 mod link;
@@ -28,6 +29,7 @@ use crate::designs::{is_axi, is_pcie};
 pub fn built_in() -> Vec<Property> {
     let mut all = Vec::new();
     all.extend(link::properties());
+    all.extend(counters::properties());
     all.extend(phy::properties());
     all.extend(slow_phy::properties());
     all.extend(fabric::properties());

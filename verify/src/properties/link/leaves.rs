@@ -9,6 +9,7 @@ use scivia_spec::packet::phase::{DONE, DOTRY, NOTRY, RETRY_A, RETRY_B};
 
 use super::member::Checked;
 use crate::prelude::*;
+use crate::properties::counters::bank_misses_no_event;
 
 fn crc_equals_the_bit_serial_one(rig: &Rig, packets: Vec<Vec<u64>>) -> Verdict {
     let (mut bench, mut rng) = (rig.bench("crc")?, rig.rng());
@@ -57,27 +58,9 @@ fn bypass_fifo_gives_each_word_as_soon_as_it_can(rig: &Rig, rounds: Vec<(usize, 
 }
 
 fn counters_miss_no_event(rig: &Rig, load: f64) -> Verdict {
-    let (mut bench, mut rng) = (rig.bench("link_counters")?, rig.rng());
-    bench.reset()?;
-    let mut totals = [0; 16];
-    for _ in 0..300 {
-        let mut events = 0;
-        for (index, total) in totals.iter_mut().enumerate().take(COUNTERS.len()) {
-            let happens = u64::from(index == 0 || rng.random_bool(load));
-            *total += happens;
-            events |= happens << index;
-        }
-        bench.set("events", events);
-        bench.tick()?;
-    }
-    bench.set("events", 0);
-    bench.run(20)?;
-    for (select, total) in (0..).zip(totals) {
-        bench.set("select", select);
-        bench.run(20)?;
-        assert_eq!(bench.get("value"), total, "counter {select}");
-    }
-    Ok(())
+    let mut loads = vec![load; COUNTERS.len()];
+    loads[0] = 1.0;
+    bank_misses_no_event(rig, "link_counters", &loads)
 }
 
 /// As it is by the time that a ring can start.
