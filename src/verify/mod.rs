@@ -5,6 +5,7 @@ mod findings;
 mod formal;
 mod gates;
 mod junit;
+mod mutants;
 mod properties;
 mod rerun;
 
@@ -43,6 +44,8 @@ pub struct Args {
     #[command(flatten)]
     formal: formal::Options,
     #[command(flatten)]
+    mutants: mutants::Options,
+    #[command(flatten)]
     gates: gates::Options,
 }
 
@@ -51,6 +54,7 @@ pub fn run(args: Args) -> Result<Report, Failure> {
         ("CONFIG", Some(&args.config.path)),
         ("--wave", args.properties.wave.as_ref()),
         ("--junit", args.junit.as_ref()),
+        ("--journal", args.mutants.journal.as_ref()),
     ])?;
     let design = args.config.load()?;
     let junit = args.junit.as_deref().map(Junit::create).transpose()?;
@@ -79,7 +83,11 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     let rtl = args.rtl.load(design)?;
     let measurement =
         args.coverage.wanted.then(|| coverage::begin(args, design, &rtl)).transpose()?;
+    let campaign = mutants::draw(args, design, &rtl)?;
     let mut findings = vec![properties::check(args, design, &rtl, &properties)?];
+    if let Some(campaign) = campaign {
+        findings.push(mutants::check(args, design, &campaign, &properties, &findings[0])?);
+    }
     if let Some(measurement) = measurement {
         findings.push(coverage::check(args, design, measurement, &properties)?);
     }

@@ -10,6 +10,8 @@ pub mod designs;
 pub mod formal;
 #[doc(hidden)]
 pub mod gates;
+#[doc(hidden)]
+pub mod mutants;
 
 #[cfg(test)]
 mod configurations;

@@ -1,0 +1,102 @@
+//! Proves that a mutant cannot be told from the sound design at the pins.
+//!
+//! Each step widens what the hardware may do, so a proof holds, and a counterexample means nothing.
+
+mod circuit;
+mod graph;
+mod levels;
+mod miter;
+mod pair;
+
+use std::fs;
+use std::sync::OnceLock;
+
+use scivia_gen::synth::{self, Tool};
+
+use super::journal::{Entry, Journal};
+use super::workers::share;
+use super::workshop::Workshop;
+use super::{Error, Progress};
+use circuit::Circuit;
+use graph::Literal;
+use levels::Sound;
+use miter::Window;
+use pair::Pair;
+
+/// Leaves one module of `$dff`, `$mem_v2`, switches, and cells that have models in AND gates.
+const FLATTEN: &str = "async2sync
+    dffunmap
+    techmap t:$sh* t:$ssh* t:$lt t:$le t:$gt t:$ge t:$pmux t:$mul t:$neg
+    setattr -unset keep -unset src
+    flatten
+    opt_clean -purge";
+
+/// Tried in turn, each with its seconds for ABC.
+const WINDOWS: [(Window, u32); 5] = [
+    (Window { twins: 0, context: 48 }, 1),
+    (Window { twins: 0, context: 256 }, 1),
+    (Window { twins: 24, context: 256 }, 2),
+    (Window { twins: 0, context: 2048 }, 2),
+    (Window { twins: 192, context: 2048 }, 3),
+];
+
+/// Records of each of `mutants` whether it is proved equivalent, unless the journal says already.
+pub fn prove(
+    workshop: &Workshop,
+    mutants: &[u32],
+    journal: &Journal,
+    progress: Progress,
+) -> Result<(), Error> {
+    let mut mutants = mutants.to_vec();
+    mutants.retain(|mutant| !journal.facts().unproved.contains(mutant));
+    if mutants.is_empty() {
+        return Ok(());
+    }
+    progress("flattening", 0, 1);
+    let mut tops = Vec::new();
+    for top in &workshop.tops {
+        let script = format!("read_rtlil mutated.il\nhierarchy -top {top}\n{FLATTEN}");
+        tops.push((top, workshop.netlist(&script, "-aig")?, OnceLock::new()));
+    }
+    share(("proving survivors", progress), &mutants, |&mutant| {
+        for (top, netlist, sound) in &tops {
+            let sound = sound.get_or_init(|| Sound::new(Circuit::read(workshop, netlist, top)));
+            if !is_equivalent(workshop, sound, mutant)? {
+                return journal.record(Entry::Unproved(mutant));
+            }
+        }
+        journal.record(Entry::Equivalent(mutant))
+    })
+}
+
+fn is_equivalent(workshop: &Workshop, sound: &Sound, mutant: u32) -> Result<bool, Error> {
+    if sound.circuit.has_loop {
+        return Ok(false);
+    }
+    let pair = Pair::new(sound, mutant);
+    let folder = tempfile::tempdir_in(workshop.path()).map_err(Error::at(workshop.path()))?;
+    let (abc, path) = (Tool::abc(folder.path())?, folder.path().join("miter.aig"));
+    let mut tried = Vec::new();
+    for (window, seconds) in WINDOWS {
+        let (graph, differs) = miter::build(&pair, window);
+        if differs == Literal::FALSE {
+            return Ok(true);
+        }
+        let aiger = graph.aiger(differs);
+        if tried.contains(&aiger) {
+            continue;
+        }
+        fs::write(&path, &aiger).map_err(Error::at(&path))?;
+        abc.run(&["-c", &format!("read miter.aig; pdr -T {seconds}")])?;
+        let log = abc.log()?;
+        if log.contains("Property proved") {
+            return Ok(true);
+        }
+        // ABC exits with 0 whatever happens.
+        if !log.contains("was asserted") && !log.contains("UNDECIDED") {
+            return Err(synth::Error::Failed { tool: "yosys-abc", complaint: log }.into());
+        }
+        tried.push(aiger);
+    }
+    Ok(false)
+}

@@ -1,0 +1,102 @@
+//! Measures the properties by the faults that they find: draws mutants from the netlist, runs the
+//! properties on them, and tries to prove that the survivors are no faults at all.
+
+mod blocks;
+mod build;
+mod draw;
+mod equivalence;
+mod error;
+mod hunt;
+mod journal;
+mod netlist;
+#[cfg(test)]
+mod tests;
+mod wording;
+mod workers;
+mod workshop;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use scivia_sim::Rtl;
+
+use crate::{Property, Suite};
+pub use draw::Mutant;
+pub use error::Error;
+use journal::Journal;
+use workshop::Workshop;
+
+/// Which mutants to try.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The modules to draw from, at whose pins a mutant may be equivalent.
+    pub tops: BTreeSet<String>,
+    /// The blocks to draw from. None means all.
+    pub blocks: Vec<String>,
+    pub count: u32,
+    /// The numbers of the drawn mutants to try. None means all.
+    pub chosen: Vec<u32>,
+    pub journal: Option<PathBuf>,
+}
+
+/// What became of a mutant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// This case fails with the mutant alone, and passes without it.
+    Killed(String),
+    Equivalent,
+    Survived {
+        /// Whether its bit ever differed, after the first reset.
+        activated: bool,
+        /// Whether a case with it was stopped, because it did not end.
+        stalled: bool,
+    },
+}
+
+/// Hears the name of the present stage, the steps that are done, and the steps in all.
+pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
+
+/// Drawn mutants, and the Verilog that holds them all.
+pub struct Campaign<'a> {
+    /// On the Verilog without them.
+    pub suite: Suite<'a>,
+    workshop: Workshop,
+    mutants: Vec<Mutant>,
+    rtl: Rtl,
+    journal: Journal,
+}
+
+impl<'a> Campaign<'a> {
+    /// Draws by the suite's seed.
+    pub fn new(suite: Suite<'a>, plan: &Plan) -> Result<Self, Error> {
+        let is_drawn = |number: &u32| (1..=plan.count).contains(number);
+        if let Some(&number) = plan.chosen.iter().find(|number| !is_drawn(number)) {
+            return Err(Error::NoMutant { number, count: plan.count });
+        }
+        let workshop = Workshop::new(suite.rtl, &plan.tops)?;
+        let netlist = workshop.elaborate()?;
+        let blocks = blocks::by_module(&workshop, &netlist, &plan.blocks)?;
+        let mut mutants = draw::draw(&workshop, &netlist, &blocks, plan.count, suite.seed)?;
+        let rtl = build::with_all(&workshop, &netlist, &mutants, suite.rtl)?;
+        let changes = Vec::from_iter(mutants.iter().map(|mutant| &mutant.command));
+        let design = serde_json::json!(suite.design).to_string();
+        let identity = (&workshop.sources, changes, design, suite.seed);
+        let journal = Journal::open(plan.journal.as_deref(), identity)?;
+        mutants.retain(|mutant| plan.chosen.is_empty() || plan.chosen.contains(&mutant.number));
+        Ok(Self { suite, workshop, mutants, rtl, journal })
+    }
+
+    /// Tries `properties`, which must apply to the design, on each mutant.
+    pub fn run(
+        &self,
+        properties: &[Property],
+        progress: Progress,
+    ) -> Result<Vec<(&Mutant, Fate)>, Error> {
+        let numbers = Vec::from_iter(self.mutants.iter().map(|mutant| mutant.number));
+        let suite = Suite { rtl: &self.rtl, ..self.suite };
+        let hunt = hunt::Hunt::new(suite, properties, &numbers, &self.journal);
+        hunt.run(progress)?;
+        equivalence::prove(&self.workshop, &hunt.survivors(), &self.journal, progress)?;
+        Ok(self.mutants.iter().map(|mutant| (mutant, hunt.fate(mutant.number))).collect())
+    }
+}
