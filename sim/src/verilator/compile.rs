@@ -180,10 +180,11 @@ impl Compiler {
         to: &Path,
     ) -> Result<(), ModelError> {
         let optimisation = build.optimisation();
-        // Code that runs once is not worth optimising.
+        // Code that runs once is not worth optimising. The symbols name every assertion.
+        let runs_once = |file: &str| file.ends_with("Slow.cpp") || file.ends_with("__Syms.cpp");
         let (cold, hot): (Vec<_>, Vec<_>) = generated_files(work)?
             .into_iter()
-            .partition(|file| optimisation != UNOPTIMISED && file.ends_with("Slow.cpp"));
+            .partition(|file| optimisation != UNOPTIMISED && runs_once(file));
         let waves = build == Build::Waves;
         let ports: String = (ports::declared_in(header).iter())
             .map(|port| format!(" PORT({}, {})", port.member, port.is_input))
