@@ -38,6 +38,8 @@ pub(super) struct StartUp {
     elected: Reg<bool>,
     ticks: Reg<Bits<7>>,
     shown: Reg<Role>,
+    /// The watchdog ran out one cycle ago, or two: as long as an init packet takes.
+    forgetting: Reg<Bits<2>>,
     _flush_ticks: u64,
     _watchdog_ticks: u64,
 }
@@ -64,7 +66,7 @@ impl StartUp {
 #[hdl]
 impl Logic for StartUp {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, elected, ticks, shown);
+        dff_setup!(self, clock, step, elected, ticks, shown, forgetting);
         clock!(self, clock, ticker);
         let step = self.step.q.val();
         let idle = self.idle.val();
@@ -74,7 +76,8 @@ impl Logic for StartUp {
         let running = step == Step::Running;
         // For a lap after it wins, the scrubber still hears the end of the election.
         let told = self.heard_init.val() & (running | !elected);
-        let breaks = self.lost.val() | (!announcing & (told | (ticks == self._watchdog_ticks)));
+        let is_overdue = ticks == self._watchdog_ticks;
+        let breaks = self.lost.val() | (!announcing & (told | is_overdue));
 
         if self.ticker.tick.val() {
             self.ticks.d.next = ticks + 1;
@@ -86,9 +89,12 @@ impl Logic for StartUp {
                 }
             }
             Step::Electing => {
-                self.ticks.d.next = 0.into();
+                let ends = self.won.val() | idle.lap;
                 self.elected.d.next = self.won.val();
-                if self.won.val() | idle.lap {
+                if ends | is_overdue {
+                    self.ticks.d.next = 0.into();
+                }
+                if ends {
                     self.step.d.next = Step::Starting;
                 }
             }
@@ -111,7 +117,11 @@ impl Logic for StartUp {
 
         self.shown.d.next = Role { announcing, up: running, scrubber: elected };
         self.role.next = self.shown.q.val();
-        self.listening.next = step == Step::Electing;
+        // A false candidate could fill the ring and go round for ever, so a member that has waited
+        // long names itself once.
+        let forgetting = self.forgetting.q.val();
+        self.forgetting.d.next = concat::<2>((forgetting.get_bit(0), is_overdue));
+        self.listening.next = (step == Step::Electing) & !forgetting.any();
         self.goes_down.next = self.shown.q.val().up & !running;
     }
 }

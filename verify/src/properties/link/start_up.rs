@@ -1,7 +1,8 @@
 //! Starting a ring, breaking it, and starting it again.
 
 use scivia_sim::Floating;
-use scivia_spec::packet::{Decoded, FIRST_RESERVED_ID, Word, flags, idle};
+use scivia_spec::crc;
+use scivia_spec::packet::{Decoded, FIRST_RESERVED_ID, INIT_ID, Word, flags, header, idle};
 
 use super::member::Member;
 use super::ring::{Ring, sizes};
@@ -113,6 +114,19 @@ fn id_of_a_member_that_left_does_not_win(rig: &Rig, (members, percent): (usize, 
     ring.assert_recovers()
 }
 
+/// Init packets that name an id below every member's fill the ring while it elects.
+fn false_candidate_does_not_go_round_for_ever(rig: &Rig, (members, more): (usize, u64)) -> Verdict {
+    let mut ring = Ring::of(rig, &Vec::from_iter(1..=members as u16), Floating::Zeros)?;
+    let lap = ring.timing.longest_lap;
+    let mut init = [header::TARGET.put(INIT_ID), 0];
+    crc::seal(&mut init);
+    for forged in Word::frame(&init).collect::<Vec<_>>().repeat((2 * lap + more) as usize) {
+        ring.tick_with(|cable, word| *word = if cable == 0 { forged } else { *word })?;
+    }
+    ring.until("the ring to come up", 10 * lap, |ring| ring.members_up() == ring.len())?;
+    ring.assert_recovers()
+}
+
 fn any_ids(design: &Design) -> impl Strategy<Value = Vec<u16>> + use<> {
     let id = prop_oneof![0..16_u16, 0..FIRST_RESERVED_ID as u16];
     prop::collection::btree_set(id, sizes(design)).prop_map(Vec::from_iter).prop_shuffle()
@@ -126,4 +140,5 @@ properties! {
     members_that_are_reset_rejoin(design): 12 cases of
         (sizes(design), any_traffic(20), vec((0..8_usize, prop_oneof![0..100_u64, 190..260_u64]), 1..4));
     id_of_a_member_that_left_does_not_win(design): 3 cases of (sizes(design), 195..230_u64);
+    false_candidate_does_not_go_round_for_ever(design): 3 cases of (sizes(design), 0..100_u64);
 }
