@@ -114,8 +114,10 @@ impl Request {
 
     /// The bytes from the first enabled one to the last; 1 if none is.
     pub fn byte_count(&self) -> usize {
-        let last = if self.dwords == 1 { self.first_enables } else { self.last_enables };
-        let end = (self.dwords - 1) * 4 + (last | 1).ilog2() as usize + 1;
+        // A message may have no doublewords at all.
+        let further = self.dwords.saturating_sub(1);
+        let last = if further == 0 { self.first_enables } else { self.last_enables };
+        let end = further * 4 + (last | 1).ilog2() as usize + 1;
         end - self.first_byte() as usize % 4
     }
 

@@ -29,6 +29,16 @@ fn requests_match_an_outside_encoder() {
 }
 
 #[test]
+fn a_message_without_data_has_a_byte_count_whatever_its_code() {
+    for code in 0..=0xFF {
+        let Ok((Header::Request(message), _)) = Header::decode(&[0x3000_0000, code, 0, 0]) else {
+            panic!("it is a message");
+        };
+        assert!((1..=4).contains(&message.byte_count()));
+    }
+}
+
+#[test]
 fn completions_match_an_outside_encoder() {
     let read = Request { transaction: TRANSACTION, ..Request::memory_read(0x6_E76A, 150) };
     let poisoned = Completion { dwords: 2, poisoned: true, ..read.completion(8, status::SUCCESS) };
