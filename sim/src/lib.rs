@@ -21,6 +21,8 @@ mod verilator;
 mod workload;
 
 pub use bench::{Bench, PortName, Receiver, Sender};
+#[doc(hidden)]
+pub use cluster::Tap;
 pub use cluster::{
     Buffer, Cable, Cluster, DmaWrite, Endpoint, Event, Exported, Floating, NodeDevice, OpenAtomic,
     OpenBarrier, OpenLoad, Reroute, Setup, Window,

@@ -35,6 +35,7 @@ pub use event::Event;
 pub(crate) use event::check_host;
 pub use inspect::DmaWrite;
 pub use setup::{Reroute, Setup};
+pub use stepping::Tap;
 pub use verbs::{Buffer, Endpoint};
 pub use windows::{Exported, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
@@ -219,10 +220,24 @@ impl Cluster {
 
     /// Runs one cycle. Where nodes have clocks of their own, that is one of the design's `clock`.
     pub fn tick(&mut self) -> Result<(), Error> {
+        self.step(None)
+    }
+
+    /// Likewise, with a tap on every cable.
+    ///
+    /// # Panics
+    /// If the design has a PHY, whose cables carry no words.
+    #[doc(hidden)]
+    pub fn tick_tapped(&mut self, tap: Tap) -> Result<(), Error> {
+        assert!(self.own_clocks.is_none(), "only a cable with no PHY can be tapped");
+        self.step(Some(tap))
+    }
+
+    fn step(&mut self, tap: Option<Tap>) -> Result<(), Error> {
         let cycle = self.cycle();
         self.apply_due_events()?;
         match self.own_clocks {
-            None => self.step_on_one_clock()?,
+            None => self.step_on_one_clock(tap)?,
             Some(_) => self.step_on_own_clocks()?,
         }
         self.age += 1;

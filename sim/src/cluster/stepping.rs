@@ -2,6 +2,7 @@
 
 use rand::Rng;
 use scivia_gen::Design;
+use scivia_spec::packet::Word;
 
 use super::Cluster;
 use super::board::Board;
@@ -10,6 +11,9 @@ use crate::{Error, Model, ModelError, Wave};
 
 /// Samples of the waves in a tick, if nodes have clocks of their own. `ddr16` needs as many.
 const SLICES: u64 = 8;
+
+/// Sees each word as it leaves a cable, after the node and link at each end, and may change it.
+pub type Tap<'a> = &'a mut dyn FnMut((usize, usize), (usize, usize), &mut Word);
 
 /// What only a cluster has whose nodes have clocks of their own.
 #[derive(Default)]
@@ -37,11 +41,14 @@ fn sockets_of(board: &mut Board) -> &mut Sockets {
 }
 
 impl Cluster {
-    pub(super) fn step_on_one_clock(&mut self) -> Result<(), Error> {
+    pub(super) fn step_on_one_clock(&mut self, mut tap: Option<Tap>) -> Result<(), Error> {
         let cycle = self.cycle();
         for (index, wire) in self.wires.iter_mut().enumerate() {
             let sent = self.boards[wire.from.node].transmitted(wire.from.link);
-            let word = wire.cable.carry(sent);
+            let mut word = wire.cable.carry(sent);
+            if let Some(tap) = &mut tap {
+                tap((wire.from.node, wire.from.link), (wire.to.node, wire.to.link), &mut word);
+            }
             self.boards[wire.to.node].receive(wire.to.link, word);
             if let Some(sent) = sent.filter(|_| !wire.cable.cut) {
                 wire.meter.see(sent);

@@ -15,6 +15,7 @@ mod rules;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod watch;
 mod xilinx7;
 
 pub use enumeration::Bar;
@@ -22,6 +23,8 @@ pub use memory::Memory;
 pub use requests::{Reply, Ticket};
 pub use rules::Violation;
 pub use settings::{Placement, ReadFault, Settings};
+#[doc(hidden)]
+pub use watch::Watch;
 #[doc(hidden)]
 pub use xilinx7::SideWires;
 
@@ -55,6 +58,8 @@ pub struct Pins {
 /// The host of one node.
 pub struct Host {
     pub memory: Memory,
+    #[doc(hidden)]
+    pub watch: Option<Watch>,
     settings: Settings,
     random: Xoshiro256PlusPlus,
     now: u64,
@@ -97,6 +102,7 @@ impl Host {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
         Self {
             memory: Memory::new(settings.placement, random.random()),
+            watch: None,
             settings,
             random,
             now: 0,
@@ -225,6 +231,15 @@ impl Host {
     fn admit(&mut self, header: Header) -> Result<(), Violation> {
         match header {
             Header::Request(request) => {
+                if let Some(watch) = self.watch.as_mut().filter(|_| !request.has_data) {
+                    if !self.memory.contains(request.address) {
+                        return Err(Violation::Request("reads where there is no memory", request));
+                    }
+                    if watch.forgives_tags {
+                        self.limits.tags_in_use = 0;
+                    }
+                    watch.reads.push(request);
+                }
                 self.limits.check(&request)?;
                 if !request.has_data {
                     self.limits.tags_in_use |= 1 << request.transaction.tag;
@@ -241,9 +256,13 @@ impl Host {
 
     fn serve(&mut self, tlp: &[u32], on_write: impl FnMut(u64, &[u8])) -> Result<(), Violation> {
         match Header::decode(tlp)? {
-            (Header::Completion(answer), payload) => {
-                self.requests.answer(&answer, payload, self.limits.max_payload.max(128))
-            }
+            (Header::Completion(answer), payload) => match &mut self.watch {
+                Some(watch) if answer.transaction.requester != HOST_ID => {
+                    watch.unclaimed.push(answer);
+                    Ok(())
+                }
+                _ => self.requests.answer(&answer, payload, self.limits.max_payload.max(128)),
+            },
             (Header::Request(write), payload) if write.has_data => {
                 self.serve_write(&write, payload, on_write)
             }

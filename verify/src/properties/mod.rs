@@ -7,6 +7,7 @@ mod cluster;
 mod counters;
 mod export;
 mod fabric;
+mod fuzz;
 mod link;
 mod notify;
 mod pci;
@@ -47,6 +48,7 @@ pub fn built_in() -> Vec<Property> {
     all.extend(only_if(is_pcie, cluster::properties()));
     all.extend(only_if(is_pcie, processes::properties()));
     all.extend(only_if(is_axi, axi_cluster::properties()));
+    all.extend(fuzz::properties());
     all
 }
 

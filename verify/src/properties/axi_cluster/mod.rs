@@ -15,11 +15,11 @@ use crate::Property;
 
 /// The design of their tests.
 #[cfg(test)]
-const RING: &str = include_str!("../../../../examples/axi.yaml");
+pub(super) const RING: &str = include_str!("../../../../examples/axi.yaml");
 
 /// A second one, with all that the first lacks: several rings, windows, and narrow ports.
 #[cfg(test)]
-const WINDOWED_TORUS: &str = "
+pub(super) const WINDOWED_TORUS: &str = "
 topology: {torus: [2, 2]}
 host:
   bus: axi4
