@@ -4,6 +4,7 @@
 # shellcheck disable=SC2034  # ./dev reads it
 SIMULATION_TOOLS=(c++ make verilator python3 zlib lz4)
 OLDEST_VERILATOR=5.006
+CARGO_FUZZ=0.13.2
 VENV=$PWD/.tools/venv
 
 # Exits as scivia does when a tool is missing.
@@ -89,4 +90,11 @@ need_python_tools() {
     echo "$wanted" >"$VENV/stamp"
   fi
   export PATH=$VENV/bin:$PATH
+}
+
+need_cargo_fuzz() {
+  export PATH=$PWD/.tools/bin:$PATH
+  [[ $(cargo fuzz --version 2>/dev/null) == "cargo-fuzz $CARGO_FUZZ" ]] ||
+    cargo install --locked --debug --root .tools "cargo-fuzz@$CARGO_FUZZ" ||
+    give_up "cannot install cargo-fuzz $CARGO_FUZZ"
 }

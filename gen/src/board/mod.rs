@@ -69,7 +69,7 @@ impl Board {
         Self::SHIPPED.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
     }
 
-    fn read(name: &str, document: Document) -> Result<Self, Error> {
+    pub fn read(name: &str, document: Document) -> Result<Self, Error> {
         let board = Self { name: name.into(), keys: document.read()?, document };
         board.check()?;
         Ok(board)
@@ -107,7 +107,7 @@ impl Board {
     }
 
     /// What the file says, for a manifest to keep.
-    pub(crate) fn record(&self) -> Value {
+    pub fn record(&self) -> Value {
         json!(self.keys)
     }
 

@@ -52,7 +52,8 @@ impl Document {
         Self::decode(name.to_owned(), text.as_bytes())
     }
 
-    fn decode(name: String, bytes: &[u8]) -> Result<Self, Diagnostic> {
+    /// Likewise the bytes of a file.
+    pub fn decode(name: String, bytes: &[u8]) -> Result<Self, Diagnostic> {
         if bytes.len() as u64 > MAX_MIB << 20 {
             return Err(Diagnostic(format!("{name} is larger than the limit of {MAX_MIB} MiB")));
         }

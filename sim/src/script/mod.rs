@@ -37,6 +37,11 @@ impl Script {
         format::read(&Document::parse("<script>", text)?, design)
     }
 
+    #[doc(hidden)]
+    pub fn from_document(document: &Document, design: &Design) -> Result<Self, Diagnostic> {
+        format::read(document, design)
+    }
+
     /// Sets the hosts up, plays the steps with each further event at its cycle, and judges them.
     ///
     /// An unmet expectation, a hang or a misbehaving node is a problem in the report, not an error.
