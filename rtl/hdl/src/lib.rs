@@ -76,5 +76,7 @@ pub mod prelude {
         Occupancy, Patience, Ram, Reg, ResetSynchroniser, Rom, RoundRobin, Serialiser, Skid, Stage,
         Synchroniser, XorMatrix,
     };
+    #[doc(hidden)]
+    pub use crate::prim::{Residents, Round};
     pub use crate::{connect, dff_setup, record, states};
 }

@@ -9,6 +9,9 @@ const TAPS: [u64; 16] = [
     0x6000,
 ];
 
+/// The most addresses whose table a solver can check in every proof.
+const SHORT_ROUND: u64 = 16;
+
 /// The address after `at`, in a round of `2^width`.
 pub(super) fn step(at: u64, width: usize) -> u64 {
     let last = (1 << width) - 1;
@@ -96,6 +99,14 @@ impl Logic for Cursor {
 
         self.now.place.next = place;
         self.then.place.next = self.next_place.val();
+        // Proofs of the blocks above get as much of this as is cheap.
+        if self._last < SHORT_ROUND {
+            assert("keeps_to_its_short_table", address == self.now.address.val());
+        }
+        let next_bit = (address & self._taps).xor() ^ !(address & self._kept).any();
+        let shifted = concat::<16>((address.resize::<15>(), next_bit)) & self._last;
+        let counted: Bits<16> = if address == self._last { 0.into() } else { address + 1 };
+        assert("is_a_step_ahead", ahead == if self._shifts { shifted } else { counted });
         assert("alone_keeps_to_the_table", address == self.now.address.val());
         assert("alone_knows_the_next", self.following.val() == self.then.address.val());
         assert("alone_returns_after_a_round", address.any() == place.any());

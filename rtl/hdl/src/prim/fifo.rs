@@ -1,6 +1,6 @@
 //! A shallow FIFO.
 
-use super::monitors::{Bookmark, Spot};
+use super::monitors::{Bookmark, Round, Spot};
 use super::occupancy::Occupancy;
 use crate::prelude::*;
 
@@ -16,6 +16,10 @@ pub struct Fifo<T: Pack> {
     entries: LutRam<T, 16>,
     order: Ghost<InOrder<T>>,
     mark: Ghost<Bookmark>,
+    /// For proofs of the blocks above: the entries, oldest first.
+    #[doc(hidden)]
+    pub contents: Vec<Ghost<Signal<Local, T>>>,
+    rounds: Vec<Ghost<Round>>,
 }
 
 impl<T: Pack> Fifo<T> {
@@ -29,6 +33,19 @@ impl<T: Pack> Fifo<T> {
             entries: LutRam::new(depth),
             order: Ghost::new(InOrder::new(depth, 0)),
             mark: Ghost::new(Bookmark::new(depth)),
+            contents: Vec::new(),
+            rounds: Vec::new(),
+        }
+    }
+
+    /// Like `new`, with `contents`.
+    #[doc(hidden)]
+    pub fn shown(depth: usize) -> Self {
+        assert!(depth.is_power_of_two() && depth <= 16, "{depth} entries cannot be shown");
+        Self {
+            contents: (0..depth).map(|_| Ghost::default()).collect(),
+            rounds: (0..depth).map(|_| Ghost::new(Round::new(depth))).collect(),
+            ..Self::new(depth)
         }
     }
 }
@@ -83,5 +100,11 @@ impl<T: Pack> Logic for Fifo<T> {
         self.mark.ahead.next = self.order.ahead.q.val();
         let stored = self.entries.word_at(self.mark.address.q.val());
         assert("keeps_the_entry", !follows | (stored == self.order.entry.q.val()));
+
+        for i in 0..self.contents.len() {
+            let place = self.occupancy.head.place.q.val() + i as u64;
+            self.rounds[i].place.next = place & (self.contents.len() as u64 - 1);
+            self.contents[i].next = self.entries.word_at(self.rounds[i].address.val());
+        }
     }
 }

@@ -20,7 +20,7 @@ pub use crossing::{Crossing, CrossingFifo, CrossingKind, ResetSynchroniser, Sync
 pub use cursor::Cursor;
 pub use ddr::{DdrOutput, Deserialiser, Serialiser};
 pub use fifo::Fifo;
-pub use monitors::{InOrder, Patience};
+pub use monitors::{InOrder, Patience, Residents, Round};
 pub use occupancy::Occupancy;
 pub use ram::{LutRam, Ram};
 pub use register::{DataReg, Reg};

@@ -10,7 +10,8 @@ pub struct Skid<T: Pack> {
     full: Reg<bool>,
     held: DataReg<T>,
     skidded: Reg<bool>,
-    spare: DataReg<T>,
+    #[doc(hidden)]
+    pub spare: DataReg<T>,
     order: Ghost<InOrder<T>>,
 }
 

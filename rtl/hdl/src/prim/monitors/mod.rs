@@ -3,9 +3,11 @@
 mod bookmark;
 mod in_order;
 mod patience;
+mod residents;
 mod round;
 
 pub(super) use bookmark::{Bookmark, Spot};
 pub use in_order::InOrder;
 pub use patience::Patience;
-pub(super) use round::Round;
+pub use residents::Residents;
+pub use round::Round;

@@ -7,7 +7,7 @@ use crate::prim::cursor::step;
 const STRETCH: usize = 32;
 
 #[derive(LogicBlock, Default)]
-pub(in crate::prim) struct Round {
+pub struct Round {
     /// Steps from address zero.
     pub place: Signal<In, Bits<16>>,
     pub address: Signal<Out, Bits<16>>,
