@@ -11,6 +11,7 @@ mod crc;
 mod election;
 mod input;
 mod linear;
+mod monitors;
 mod output;
 mod packet_length;
 mod ports;
@@ -27,6 +28,7 @@ use crate::prim::{Counters, Ticker};
 use crate::{Params, phy};
 use election::Election;
 use input::InputQueue;
+use monitors::SteadyPackets;
 use output::{OutputArbiter, OutputQueue};
 pub(crate) use packet_length::PacketLength;
 use ports::{Answer, Echo, TransitPort};
@@ -97,6 +99,8 @@ pub struct Link {
     start_up: StartUp,
     ageing: Ticker,
     counters: Counters,
+    steady_requests: Ghost<SteadyPackets>,
+    steady_responses: Ghost<SteadyPackets>,
     /// Its PHY gives it no go bit while it extends one.
     _is_gated: bool,
 }
@@ -250,6 +254,45 @@ impl Logic for Link {
             bypass_fifo: self.transmitter.bypassing.val(),
         };
         self.occupied.next = queues.resize::<8>();
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, steady_requests, steady_responses);
+        self.steady_requests.moves.next = self.request_out.fires();
+        self.steady_requests.last.next = self.request_out.data.val().last;
+        self.steady_requests.steady.next = self.haste.steady_request.val();
+        self.steady_responses.moves.next = self.response_out.fires();
+        self.steady_responses.last.next = self.response_out.data.val().last;
+        self.steady_responses.steady.next = self.haste.steady_response.val();
+        assume("steady_requests_are_whole", self.steady_requests.are_whole.val());
+        assume("steady_responses_are_whole", self.steady_responses.are_whole.val());
+    }
+
+    fn prove(&mut self) {
+        assert(
+            "loads_requests_in_step",
+            (self.steady_requests.in_packet.q.val()
+                == self.outgoing_requests.loader.in_packet.q.val())
+                & (self.steady_requests.index.q.val()
+                    == self.outgoing_requests.loader.steady_index.val()),
+        );
+        assert(
+            "loads_responses_in_step",
+            (self.steady_responses.in_packet.q.val()
+                == self.outgoing_responses.loader.in_packet.q.val())
+                & (self.steady_responses.index.q.val()
+                    == self.outgoing_responses.loader.steady_index.val()),
+        );
+        let requested = self.outgoing_requests.reader.given.index.q.val();
+        let responded = self.outgoing_responses.reader.given.index.q.val();
+        assert(
+            "sends_in_step",
+            self.transmitter.own_packets.index.q.val() == (requested | responded),
+        );
+        assert(
+            "receives_in_step",
+            self.transmitter.input.rule.next_index.val() == self.receiver.next_index.val(),
+        );
     }
 }
 

@@ -1,9 +1,10 @@
 //! Shares the outgoing cable between passing packets and this node's own.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::packet::flags;
+use scivia_spec::packet::{MAX_WORDS, flags};
 
 use super::bypass_fifo::BypassFifo;
+use super::monitors::{FramedWords, OwnPackets};
 use super::ports::{Beat, Idle, RingWord, Role};
 use super::spare_idles::SpareIdles;
 use crate::Params;
@@ -39,6 +40,9 @@ pub(super) struct Transmitter {
     lap_out: Reg<bool>,
     data: Reg<Bits<64>>,
     flag: Reg<Bits<4>>,
+    pub own_packets: Ghost<OwnPackets>,
+    output: Ghost<FramedWords>,
+    pub input: Ghost<FramedWords>,
     _go_bits: bool,
 }
 
@@ -126,5 +130,61 @@ impl Logic for Transmitter {
         };
         self.tx_data.next = self.data.q.val();
         self.tx_flag.next = self.flag.q.val();
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, own_packets, output);
+        self.own_packets.valid.next = self.own.valid.val();
+        self.own_packets.ready.next = self.own.ready.val();
+        self.own_packets.word.next = own;
+        assume("ring_is_not_both_up_and_down", !(role.up & role.announcing));
+
+        let sent = self.tx_data.val();
+        let sent_flag = self.tx_flag.val();
+        let sends_idle = !self.output.index.q.val().any() & (sent_flag == flags::NONE);
+        self.output.moves.next = true;
+        self.output.word.next =
+            RingWord { flag: sent_flag, idle: sends_idle, ..RingWord::default() };
+        let sent_symbol = concat::<16>((sent.get_bits::<8>(56), !sent.get_bits::<8>(56)));
+        let is_sound = sent == concat::<64>((sent_symbol, sent_symbol, sent_symbol, sent_symbol));
+        // The word that reset leaves is all zeros.
+        assert("idles_are_sound", is_sound | !sends_idle | !past(true));
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, input);
+        self.input.moves.next = true;
+        self.input.word.next = passing;
+
+        let own_index = self.own_packets.index.q.val();
+        let accepting = self.accepting.q.val();
+        let level = self.bypass_fifo.level.q.val();
+        let is_between = accepting & !own_index.any();
+        if own_index.any() | init_ends {
+            let spoken = if init_ends { 1.into() } else { own_index };
+            assert("holds_back_while_it_speaks", holding_back & !(init_ends & accepting));
+            assert("keeps_a_word_for_each_that_it_sends", level <= spoken);
+            assert("sends_its_own_in_step", self.output.rule.next_index.val() == spoken);
+        }
+        if is_between | init_begins {
+            assert(
+                "starts_when_drained",
+                !level.any() & !holding_back & !(accepting & init_begins),
+            );
+            assert("starts_between_packets", !self.output.rule.next_index.val().any());
+        }
+        assert("keeps_room_for_the_idle", !holding_back | (level <= MAX_WORDS as u64));
+
+        let passed_index =
+            if own_index.any() | init_ends { 0.into() } else { self.output.rule.next_index.val() };
+        let passing_index = self.input.index.q.val();
+        let entered_index = self.bypass_fifo.entering.index.q.val();
+        assert("holds_back_whole_packets", !holding_back | !passed_index.any());
+        if empty {
+            assert("passes_in_step", passed_index == passing_index);
+        } else {
+            assert("fills_in_step", entered_index == passing_index);
+            assert("drains_in_step", passed_index == self.bypass_fifo.leaving.index.q.val());
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::Params;
 use crate::axi::{AxiBridge, AxiLiteSubordinate, AxiManager, AxiSubordinate};
 use crate::network::{Network, NetworkClient};
 use crate::phy::CablePins;
+use crate::prim::Channel;
 
 #[derive(LogicBlock)]
 pub(crate) struct AxiNode {
@@ -22,6 +23,11 @@ pub(crate) struct AxiNode {
     pub occupied: Signal<Out, Bits<128>>,
     bridge: AxiBridge,
     network: Network,
+    s_axi_b: Ghost<Channel>,
+    s_axi_r: Ghost<Channel>,
+    m_axi_aw: Ghost<Channel>,
+    m_axi_w: Ghost<Channel>,
+    m_axi_ar: Ghost<Channel>,
     _name: String,
 }
 
@@ -38,6 +44,11 @@ impl AxiNode {
             occupied: Signal::default(),
             bridge: AxiBridge::new(params, config),
             network: Network::new(params, links, true),
+            s_axi_b: Ghost::default(),
+            s_axi_r: Ghost::default(),
+            m_axi_aw: Ghost::default(),
+            m_axi_w: Ghost::default(),
+            m_axi_ar: Ghost::default(),
             _name: name.to_owned(),
         }
     }
@@ -66,5 +77,62 @@ impl Logic for AxiNode {
             self.bridge.occupied.val(),
             self.network.links_occupied.val(),
         ));
+    }
+
+    fn check(&mut self) {
+        // Ids and addresses are read before they are narrowed.
+        clock!(self, clock, s_axi_b, s_axi_r, m_axi_aw, m_axi_w, m_axi_ar);
+        self.s_axi_b.valid.next = self.s_axi.bvalid.val();
+        self.s_axi_b.ready.next = self.s_axi.bready.val();
+        self.s_axi_b.payload.next =
+            concat::<18>((self.bridge.s_axi.bid.val(), self.s_axi.bresp.val())).resize::<128>();
+        self.s_axi_r.valid.next = self.s_axi.rvalid.val();
+        self.s_axi_r.ready.next = self.s_axi.rready.val();
+        self.s_axi_r.payload.next = concat::<83>((
+            self.bridge.s_axi.rid.val(),
+            self.s_axi.rdata.val(),
+            self.s_axi.rresp.val(),
+            self.s_axi.rlast.val(),
+        ))
+        .resize::<128>();
+
+        self.m_axi_aw.valid.next = self.m_axi.awvalid.val();
+        self.m_axi_aw.ready.next = self.m_axi.awready.val();
+        self.m_axi_aw.payload.next = concat::<105>((
+            self.bridge.m_axi.awid.val(),
+            self.bridge.m_axi.awaddr.val(),
+            self.m_axi.awlen.val(),
+            self.m_axi.awsize.val(),
+            self.m_axi.awburst.val(),
+            self.m_axi.awlock.val(),
+            self.m_axi.awcache.val(),
+            self.m_axi.awprot.val(),
+            self.m_axi.awqos.val(),
+        ))
+        .resize::<128>();
+        self.m_axi_w.valid.next = self.m_axi.wvalid.val();
+        self.m_axi_w.ready.next = self.m_axi.wready.val();
+        self.m_axi_w.payload.next =
+            concat::<73>((self.m_axi.wdata.val(), self.m_axi.wstrb.val(), self.m_axi.wlast.val()))
+                .resize::<128>();
+        self.m_axi_ar.valid.next = self.m_axi.arvalid.val();
+        self.m_axi_ar.ready.next = self.m_axi.arready.val();
+        self.m_axi_ar.payload.next = concat::<105>((
+            self.bridge.m_axi.arid.val(),
+            self.bridge.m_axi.araddr.val(),
+            self.m_axi.arlen.val(),
+            self.m_axi.arsize.val(),
+            self.m_axi.arburst.val(),
+            self.m_axi.arlock.val(),
+            self.m_axi.arcache.val(),
+            self.m_axi.arprot.val(),
+            self.m_axi.arqos.val(),
+        ))
+        .resize::<128>();
+
+        let is_ready =
+            self.s_axi.awready.val() | self.s_axi.wready.val() | self.s_axi.arready.val();
+        assert("s_axi_takes_nothing_in_reset", past(true) | !is_ready);
+        cover("s_axi_answer_waits", self.s_axi.rvalid.val() & !self.s_axi.rready.val());
     }
 }

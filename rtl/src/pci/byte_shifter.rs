@@ -42,6 +42,8 @@ pub(super) struct ByteShifter {
     four: Reg<Bits<32>>,
     two: Reg<Bits<16>>,
     one: Reg<Bits<8>>,
+    /// The pulse of the write that it took last is still to come.
+    pub owes_pulse: Ghost<Signal<Local, bool>>,
 }
 
 /// Gives the words of a write as they will lie in the beats after its first: behind a header of
@@ -141,5 +143,16 @@ impl Logic for ByteShifter {
             self.priming.d.next = request.lane > target;
             self.lead.d.next = 0.into();
         }
+    }
+
+    fn prove(&mut self) {
+        let catching_up = self.catching_up.q.val();
+        let spills_first = spilling & self.primed.q.val();
+        self.owes_pulse.next = taking | catching_up | spills_first;
+        assert(
+            "owes_one_pulse",
+            !(taking & (catching_up | spills_first)) & !(catching_up & spills_first),
+        );
+        assert("primes_before_it_gives", !(taking & priming & lead.any()));
     }
 }

@@ -33,6 +33,7 @@ pub(super) struct Completer {
     more: DataReg<bool>,
     /// The request has had a completion already.
     resumed: DataReg<bool>,
+    pub has_replier: Ghost<Signal<Local, bool>>,
 }
 
 /// Serves one request at a time, in order. Reads registers a doubleword at a time, and gives a
@@ -124,5 +125,13 @@ impl Logic for Completer {
                 }
             }
         }
+    }
+
+    fn prove(&mut self) {
+        let has_replier =
+            matches!(step, Step::Configuring | Step::Asking | Step::Awaiting | Step::BehindWrites);
+        self.has_replier.next = has_replier;
+        assert("has_a_step", has_replier | matches!(step, Step::Idle | Step::Claiming));
+        assert("is_served_only_when_it_asks", self.replies.valid.val() | !self.replies.taken.val());
     }
 }

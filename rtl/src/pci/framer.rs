@@ -3,7 +3,8 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::tlp::kind;
 
-use super::records::{Head, Span, TlpBeat};
+use super::records::{Head, LONGEST_REACH, Span, TlpBeat};
+use super::tlp_shape::TlpStream;
 
 states! { enum Step { Head, Address, Payload } }
 
@@ -28,6 +29,7 @@ pub(super) struct TlpFramer {
     /// The write is cut inside a word, and the next span needs the upper half.
     keeps_word: DataReg<bool>,
     ends_write: DataReg<bool>,
+    pub made: Ghost<TlpStream>,
 }
 
 /// Gives a memory read or write for each span, with no idle cycle inside or between them. The
@@ -121,6 +123,39 @@ impl Logic for TlpFramer {
             } else {
                 Step::Head
             };
+        }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, made);
+        self.made.valid.next = self.beats.valid.val();
+        self.made.ready.next = ready;
+        self.made.beat.next = self.beats.data.val();
+        let lacking = self.made.lacking.q.val();
+        assert("has_a_step", at_head | at_address | at_payload);
+        assert(
+            "writes_at_most_256_bytes",
+            !(self.spans.valid.val() & span.write) | (span.reach <= LONGEST_REACH),
+        );
+        if at_head {
+            assert("rests_between_requests", !lacking.any() & !carries & !draws);
+        } else if at_address {
+            assert(
+                "keeps_its_span",
+                self.spans.valid.val() & (carries == (span.write & !span.long)),
+            );
+        } else {
+            assert("carries_payload", carries);
+        }
+        if at_payload | (at_address & span.write) {
+            let address_dwords = if at_address & span.long { bits::<11>(2) } else { bits::<11>(0) };
+            let further_dwords = lacking - address_dwords - 1;
+            let words_left = self.words_left.q.val().resize::<10>();
+            assert(
+                "counts_the_payload",
+                further_dwords == concat::<11>((words_left, !self.ends_low.q.val())),
+            );
+            assert("knows_the_last_word", on_last_word != words_left.any());
         }
     }
 }

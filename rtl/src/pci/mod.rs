@@ -23,6 +23,7 @@ mod slot_ring;
 mod store_queue;
 mod store_word;
 mod tag_table;
+mod tlp_shape;
 mod transmitter;
 mod turnstile;
 mod window_reader;
@@ -215,5 +216,28 @@ impl Logic for Pci {
             self.transmitter.occupied.val() | self.writer.busy.val() | self.reader.requesting.val(),
             self.reader.occupied.val(),
         ));
+    }
+
+    fn check(&mut self) {
+        let bytes = self.writes.request.data.val().bytes;
+        assume(
+            "writes_have_1_to_256_bytes",
+            !self.writes.request.fires() | (bytes.any() & (bytes <= 256)),
+        );
+    }
+
+    fn prove(&mut self) {
+        assert(
+            "completer_has_the_buffer",
+            self.completer.has_replier.val() == self.replier.serves_local.val(),
+        );
+        assert(
+            "window_has_the_buffer",
+            self.window_reader.has_replier.val() == self.replier.serves_window.val(),
+        );
+        assert(
+            "completes_in_step",
+            self.transmitter.completion_lacking.val() == self.replier.made.lacking.q.val(),
+        );
     }
 }

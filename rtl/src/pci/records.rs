@@ -3,6 +3,9 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::tlp;
 
+/// The most that a [`Span`] reaches: 256 bytes that start in the last byte of a doubleword.
+pub const LONGEST_REACH: u64 = 258;
+
 states! {
     /// Which block an incoming TLP is for.
     pub enum Purpose { Ignored, Store, Inquiry, Completion }

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::tlp::{kind, status};
 
 use super::records::{CompletionHead, CompletionRoute, Head, Reply, TlpBeat};
+use super::tlp_shape::TlpStream;
 
 states! { enum Step { Idle, Copying, Gathering, Head, Route, Payload } }
 
@@ -60,6 +61,10 @@ pub(super) struct Replier {
     /// Counts doublewords from that place, as they are gathered and as they are sent.
     place: DataReg<Bits<6>>,
     front: Stage<TlpBeat>,
+    pub made: Ghost<TlpStream>,
+    /// Which source has the buffer.
+    pub serves_local: Ghost<Signal<Local, bool>>,
+    pub serves_window: Ghost<Signal<Local, bool>>,
 }
 
 /// Takes its two sources in turn. A completion ends with its request or at the next multiple of
@@ -197,6 +202,34 @@ impl Logic for Replier {
                     self.step.d.next = if last { Step::Idle } else { Step::Payload };
                 }
             }
+        }
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, made);
+        self.made.valid.next = self.beats.valid.val();
+        self.made.ready.next = self.beats.ready.val();
+        self.made.beat.next = self.beats.data.val();
+        self.serves_local.next = (step == Step::Gathering) & !from_window;
+        self.serves_window.next = (step == Step::Gathering) & from_window;
+        let unmade = self.made.tlp.still_lacking.val();
+        let is_sending = matches!(step, Step::Route | Step::Payload);
+        let is_preparing =
+            matches!(step, Step::Idle | Step::Copying | Step::Gathering | Step::Head);
+        assert(
+            "copies_from_one_source",
+            self.window.taken.val() == ((step == Step::Copying) & from_window),
+        );
+        if is_sending | (step == Step::Head) {
+            let stated: Bits<6> =
+                if current.has_data { further_dwords.resize::<6>() + 1 } else { 0.into() };
+            assert("knows_its_length", dwords == stated);
+        }
+        if is_sending {
+            assert("counts_in_beats", !place.get_bit(0) & (place <= dwords));
+            assert("counts_the_payload", unmade == (dwords + 1 - place).resize::<11>());
+        } else {
+            assert("rests_between_completions", is_preparing & !unmade.any());
         }
     }
 }

@@ -6,6 +6,8 @@ use super::arbiter::TlpArbiter;
 use super::framer::TlpFramer;
 use super::ports::TlpSource;
 use super::records::{Span, TlpBeat};
+use super::tlp_shape::{TlpShape, TlpStream};
+use crate::prim::Channel;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct TlpTransmitter {
@@ -30,6 +32,11 @@ pub(super) struct TlpTransmitter {
     enabled: Reg<bool>,
     completing: Reg<bool>,
     wrote: Reg<bool>,
+    handshake: Ghost<Channel>,
+    sent: Ghost<TlpStream>,
+    skidded: Ghost<TlpShape>,
+    /// The doublewords of an unfinished completion that it has yet to take.
+    pub completion_lacking: Ghost<Signal<Local, Bits<11>>>,
 }
 
 /// Sends requests and completions, with `tvalid` high from a TLP's first beat to its last. A
@@ -80,5 +87,41 @@ impl Logic for TlpTransmitter {
         self.written.next = self.wrote.q.val();
         self.stalled.next = valid & !self.tlps.tready.val();
         self.occupied.next = valid | claimed | self.framer.busy.val();
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, handshake, sent);
+        let keep = self.tlps.tkeep.val();
+        let shown = TlpBeat {
+            data: self.tlps.tdata.val(),
+            both: keep.all(),
+            last: self.tlps.tlast.val(),
+            ends_write: false,
+        };
+        self.handshake.valid.next = self.tlps.tvalid.val();
+        self.handshake.ready.next = self.tlps.tready.val();
+        self.handshake.payload.next = concat::<73>((shown.last, keep, shown.data)).resize::<128>();
+        self.sent.valid.next = self.tlps.tvalid.val();
+        self.sent.ready.next = self.tlps.tready.val();
+        self.sent.beat.next = shown;
+        assert("keeps_whole_doublewords", shown.both | (keep == 0x0F));
+        cover("sends_data", self.tlps.tvalid.val() & (self.sent.lacking.q.val() > 2));
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, skidded);
+        let has_spare = !self.port.push.ready.val();
+        let unshown = self.sent.tlp.still_lacking.val();
+        self.skidded.lacking.next = if has_spare { unshown } else { 0.into() };
+        self.skidded.valid.next = has_spare;
+        self.skidded.beat.next = self.port.spare.q.val();
+        let untaken = if has_spare { self.skidded.still_lacking.val() } else { unshown };
+        self.completion_lacking.next = if completing { untaken } else { 0.into() };
+        assert("skids_behind_a_beat", valid | !has_spare);
+        if completing {
+            assert("completes_alone", claimed & !self.enabled.q.val() & !self.framer.busy.val());
+        } else {
+            assert("requests_in_step", untaken == self.framer.made.lacking.q.val());
+        }
     }
 }

@@ -37,6 +37,7 @@ pub(super) struct WindowReader {
     /// The answered read goes on, in `next_block`.
     more: DataReg<bool>,
     next_block: DataReg<Bits<5>>,
+    pub has_replier: Ghost<Signal<Local, bool>>,
     _pages: Bits<20>,
 }
 
@@ -161,5 +162,10 @@ impl Logic for WindowReader {
             self.passing_low.d.next = passing_high & !answer.last;
             self.passing_high.d.next = passing_low;
         }
+    }
+
+    fn prove(&mut self) {
+        self.has_replier.next = passing_low | passing_high;
+        assert("passes_one_half_at_a_time", !(passing_low & passing_high));
     }
 }

@@ -59,4 +59,9 @@ impl Logic for WriteEngine {
         connect!(self.splitter.spans => self.spans);
         self.busy.next = !self.splitter.requests.ready.val();
     }
+
+    fn prove(&mut self) {
+        let awaits_pulse = self.busy.val() & !self.splitter.is_whole.q.val();
+        assert("announces_each_write_once", awaits_pulse | !self.shifter.owes_pulse.val());
+    }
 }

@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::ports::HostWrite;
-use super::records::Span;
+use super::records::{LONGEST_REACH, Span};
 
 #[derive(LogicBlock, Default)]
 pub(super) struct WriteSplitter {
@@ -18,7 +18,7 @@ pub(super) struct WriteSplitter {
     rest: DataReg<Span>,
     /// The most that a TLP carries, in units of 128 bytes, or 0 if any write fits.
     limit: DataReg<Bits<2>>,
-    is_whole: Reg<bool>,
+    pub is_whole: Reg<bool>,
 }
 
 /// Offers a write's spans once all its data are at hand, so that no TLP has a gap. Every span but
@@ -70,5 +70,12 @@ impl Logic for WriteSplitter {
                 bits::<2>(0),
             ));
         }
+    }
+
+    fn prove(&mut self) {
+        assert(
+            "holds_what_it_offers",
+            if holding { rest.reach <= LONGEST_REACH } else { !is_whole },
+        );
     }
 }

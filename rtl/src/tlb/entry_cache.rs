@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 
 use super::{
     judge::Judge,
+    monitors::EntryCopy,
     ports::{Claim, Verdict},
     records::{CLIENTS, Entry, Lookup, Purpose},
     set_hash::set_hash,
@@ -40,7 +41,7 @@ pub(super) struct EntryCache {
     searched: DataReg<Lookup>,
     set_of: XorMatrix<20, 12>,
     searched_set: Reg<Bits<12>>,
-    tags: TagStore,
+    pub tags: TagStore,
     entries: Ram<Entry, 12>,
     /// A fill is written a cycle after its search, which no read follows at once.
     filling: Reg<bool>,
@@ -52,10 +53,16 @@ pub(super) struct EntryCache {
     read_page: DataReg<Bits<20>>,
     read_hit: DataReg<bool>,
     judged: Reg<Bits<CLIENTS>>,
-    claimed: DataReg<Claim>,
+    pub claimed: DataReg<Claim>,
     held: DataReg<Entry>,
     judge: Judge,
+    /// Where the entry of the tag store's chosen page may be.
+    pub copies: Ghost<[Signal<Local, EntryCopy>; 5]>,
+    /// The lookup in each stage.
+    pub lookups: Ghost<[Signal<Local, Lookup>; 3]>,
+    searched_hash: Ghost<XorMatrix<20, 12>>,
     _last_set: u64,
+    _slot_mask: u64,
 }
 
 impl EntryCache {
@@ -66,9 +73,11 @@ impl EntryCache {
             swept_set: Reg::default().narrow(clog2(sets)),
             set_of: set_hash(sets),
             searched_set: Reg::default().narrow(clog2(sets)),
+            searched_hash: Ghost::new(set_hash(sets)),
             tags: TagStore::new(sets, ways),
             entries: Ram::new(entries),
             _last_set: sets as u64 - 1,
+            _slot_mask: entries.next_power_of_two() as u64 - 1,
             ..Self::default()
         }
     }
@@ -139,5 +148,67 @@ impl Logic for EntryCache {
         self.judge.entry.next = self.held.q.val();
         self.answered.next = self.judged.q.val();
         self.verdict.next = self.judge.verdict.val();
+    }
+
+    fn prove(&mut self) {
+        let chosen = self.tags.chosen.val();
+        let its_set = self.tags.set_of.bits_out.val();
+        let set = self.searched_set.q.val();
+        let finding = self.tags.finding.val();
+        let holding = self.tags.holding.val();
+        let filling = self.filling.q.val();
+        let awaits_clear =
+            (sweeping & (self.swept_set.q.val() <= its_set)) | (clears & (set == its_set));
+        let is_searched = self.searching.q.val() & (searched.page == chosen);
+        self.searched_hash.bits_in.next = searched.page;
+        assert("is_sound_once_cleared", awaits_clear | self.tags.is_sound.val());
+        assert("closes_while_it_writes", !self.open.q.val() | !(sweeping | clears | fills));
+        assert("fills_no_set_that_it_sweeps", !(fills & sweeping));
+        if self.searching.q.val() {
+            assert(
+                "searches_alone",
+                !clears & !filling & (set == self.searched_hash.bits_out.val()),
+            );
+        }
+        if is_searched {
+            assert(
+                "finds_a_page_once",
+                !(finding & (finding - 1)).any() & (checks | (finding == holding)),
+            );
+        }
+
+        let slot = self.tags.holding_slot.val();
+        let is_being_filled = filling & ((self.filled_slot.q.val() & self._slot_mask) == slot);
+        let judged_page = past(self.read_page.q.val());
+        self.copies[0].next = EntryCopy {
+            is_held: is_searched & fills,
+            entry: self.entry.val(),
+            holds_the_flush: false,
+        };
+        self.copies[1].next = EntryCopy {
+            is_held: holding.any() & !awaits_clear,
+            entry: if is_being_filled { self.filled.q.val() } else { self.entries.word_at(slot) },
+            holds_the_flush: false,
+        };
+        self.copies[2].next = EntryCopy {
+            is_held: is_searched & checks & finding.any(),
+            entry: self.entries.word_at(self.tags.slot.val()),
+            holds_the_flush: sweeping,
+        };
+        self.copies[3].next = EntryCopy {
+            is_held: client.any() & (self.read_page.q.val() == chosen) & self.read_hit.q.val(),
+            entry: self.entries.read_data.val(),
+            holds_the_flush: sweeping | clears,
+        };
+        self.copies[4].next = EntryCopy {
+            is_held: self.answered.val().any() & (judged_page == chosen) & self.held.q.val().valid,
+            entry: self.held.q.val(),
+            holds_the_flush: self.flushing.val(),
+        };
+        self.lookups[0].next =
+            Lookup { client: if checks { searched.client } else { 0.into() }, ..searched };
+        self.lookups[1].next = self.miss.val();
+        self.lookups[2].next =
+            Lookup { page: judged_page, client: self.answered.val(), ..Lookup::default() };
     }
 }

@@ -17,11 +17,14 @@ pub struct InFlight {
     /// From the next cycle, until the cycle after they have all finished.
     pub draining: Signal<Out, bool>,
     /// As if each transfer had a place in a FIFO.
-    places: Occupancy,
+    pub places: Occupancy,
     /// The place of the first that is not watched.
     marked: DataReg<Bits<16>>,
     watching: Reg<bool>,
     finished: Reg<bool>,
+    /// The transfers from before the mark that have not finished.
+    pub watched: Ghost<Reg<Bits<5>>>,
+    after_them: Ghost<Round>,
 }
 
 impl Default for InFlight {
@@ -38,6 +41,8 @@ impl Default for InFlight {
             marked: DataReg::default().narrow(clog2(MOST)),
             watching: Reg::default(),
             finished: Reg::default(),
+            watched: Ghost::default(),
+            after_them: Ghost::new(Round::new(MOST)),
         }
     }
 }
@@ -60,6 +65,27 @@ impl Logic for InFlight {
             self.watching.d.next = self.places.has_data.val();
         } else if self.finished.q.val() & (self.places.read_address.val() == self.marked.q.val()) {
             self.watching.d.next = false;
+        }
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, watched);
+        let watched = self.watched.q.val();
+        let level = self.places.level.val().resize::<5>();
+        let left = if self.mark.val() { level } else { watched };
+        self.watched.d.next = if left.any() & self.finishes.val() { left - 1 } else { left };
+        self.after_them.place.next =
+            (self.places.head.place.q.val() + watched.resize::<16>()) & (MOST as u64 - 1);
+        if watched.any() {
+            assert("drains_until_they_finish", self.draining.val());
+            assert(
+                "marks_their_end",
+                (watched <= level) & (self.marked.q.val() == self.after_them.address.val()),
+            );
+            assert(
+                "marks_no_further_than_round",
+                !(self.finished.q.val() & (watched == MOST as u64)),
+            );
         }
     }
 }

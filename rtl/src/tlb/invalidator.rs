@@ -2,6 +2,8 @@
 
 use scivia_hdl::prelude::*;
 
+use super::monitors::Phase;
+
 states! {
     enum Step {
         Idle,
@@ -28,6 +30,7 @@ pub(super) struct Invalidator {
     pub draining: Signal<In, bool>,
     step: Reg<Step>,
     wanted: Reg<bool>,
+    pub phase: Ghost<Signal<Local, Phase>>,
 }
 
 /// Runs an invalidation while traffic goes on. It waits for a walk rather than abandon it, so that
@@ -72,5 +75,24 @@ impl Logic for Invalidator {
                 }
             }
         };
+    }
+
+    fn prove(&mut self) {
+        let is_settling = step == Step::Settling;
+        let phase = Phase {
+            is_early: self.invalidate.val() | self.wanted.q.val() | is_settling,
+            is_flushing: step == Step::Flushing,
+            is_marking: step == Step::Marking,
+            is_draining: step == Step::Draining,
+        };
+        self.phase.next = phase;
+        assert(
+            "has_a_step",
+            (step == Step::Idle)
+                | is_settling
+                | phase.is_flushing
+                | phase.is_marking
+                | phase.is_draining,
+        );
     }
 }

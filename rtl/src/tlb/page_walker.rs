@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::page_table::{DIRECTORY_SLOTS, ENTRIES_PER_PAGE};
 
+use super::monitors::Walk;
 use super::records::{CLIENTS, Entry, Lookup, Purpose};
 use crate::pci::ports::{HostRead, ReadClient, ReadWord};
 
@@ -13,6 +14,8 @@ const LONGEST_LINE: usize = 8;
 /// A line is fetched only after two to this power of hits. With more streams than the cache has
 /// lines, each line would push out the others' pages before they were used.
 const EARNING_BITS: usize = 5;
+/// Room for a miss of each client.
+pub(super) const WAITING: usize = CLIENTS.next_power_of_two();
 
 states! {
     enum Step {
@@ -65,6 +68,14 @@ pub(super) struct PageWalker {
     word: DataReg<ReadWord>,
     /// It is loaded, and is a valid entry.
     usable: Reg<bool>,
+    pub walk: Ghost<Walk>,
+    /// The misses that wait, and the one that it serves.
+    pub lookups: Ghost<[Signal<Local, Lookup>; WAITING + 1]>,
+    /// The page of `entry`, if that is valid.
+    pub has_valid_entry: Ghost<Signal<Local, bool>>,
+    pub entry_page: Ghost<Signal<Local, Bits<20>>>,
+    /// It has asked for entries, and has not cached them all.
+    pub is_reading: Ghost<Signal<Local, bool>>,
     _line_mask: u64,
 }
 
@@ -73,7 +84,7 @@ impl PageWalker {
         // One walk replaces at most a quarter of the cache.
         let line = 1 << (entries / 4).clamp(1, LONGEST_LINE).ilog2();
         Self {
-            waiting: Fifo::new(CLIENTS.next_power_of_two()),
+            waiting: Fifo::shown(WAITING),
             directory: Ram::new(DIRECTORY_SLOTS as usize),
             earned: Reg::new(bits(1 << EARNING_BITS)),
             _line_mask: line - 1,
@@ -194,5 +205,57 @@ impl Logic for PageWalker {
                 }
             }
         }
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, walk);
+        self.walk.requests.next = self.host.request.fires();
+        self.walk.request.next = self.host.request.data.val();
+        self.walk.slot.next = page.get_bits::<11>(INDEX_BITS);
+        self.walk.arrives.next = self.host.data.fires();
+        self.walk.word.next = self.host.data.data.val();
+        assume(
+            "host_gives_the_entries_asked_for",
+            self.walk.is_expected.val() | !self.host.data.fires(),
+        );
+    }
+
+    fn prove(&mut self) {
+        let loaded = self.loaded.q.val();
+        let fetching = self.fetching.q.val();
+        let coming = self.walk.coming.q.val();
+        let end = self.walk.end.q.val();
+        let line = concat::<21>((false, page.get_bits::<17>(3), bits::<3>(0)));
+        let is_preparing = matches!(step, Step::Idle | Step::Locating | Step::Requesting);
+        let is_reading = matches!(step, Step::Filling | Step::Prefetching) | (rechecks & fetching);
+        if is_reading {
+            let place = in_line.resize::<4>() + rechecks;
+            let length = end - line;
+            assert(
+                "caches_each_entry_for_its_page",
+                coming == line + (place + loaded).resize::<21>(),
+            );
+            assert("reads_within_a_line", (place.resize::<21>() < length) & (length <= 8));
+            assert("knows_the_last_entry", !loaded | (word.last == (coming == end)));
+        } else {
+            assert(
+                "rests_between_reads",
+                (is_preparing | rechecks) & !fetching & !loaded & (coming == end),
+            );
+        }
+        assert("asks_within_a_line", (step != Step::Requesting) | (self.ahead.q.val() <= !in_line));
+        assert("uses_what_it_loaded", loaded | !usable);
+
+        self.is_reading.next = is_reading;
+        self.has_valid_entry.next = usable;
+        self.entry_page.next = if rechecks { next_page } else { page };
+        for i in 0..WAITING {
+            let waits = self.waiting.level.val() > i as u64;
+            self.lookups[i].next =
+                if waits { self.waiting.contents[i].val() } else { Lookup::default() };
+        }
+        let serves = !matches!(step, Step::Idle | Step::Prefetching);
+        self.lookups[WAITING].next =
+            if serves { self.lookup.data.val() } else { Lookup::default() };
     }
 }

@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::judge::Judge;
+use super::monitors::Permit;
 use super::ports::ResidentPort;
 use super::records::Entry;
 
@@ -16,11 +17,16 @@ pub(super) struct ResidentEntries {
     entries: Ram<Entry, 14>,
     found: DataReg<Entry>,
     judge: Judge,
+    /// What the driver last wrote for a page that the prover chooses.
+    latest: Ghost<DataReg<Entry>>,
+    is_written: Ghost<Reg<bool>>,
+    permit: Ghost<Permit>,
+    _pages: u64,
 }
 
 impl ResidentEntries {
     pub fn new(pages: usize) -> Self {
-        Self { entries: Ram::new(pages), ..Self::default() }
+        Self { entries: Ram::new(pages), _pages: pages as u64, ..Self::default() }
     }
 }
 
@@ -41,5 +47,41 @@ impl Logic for ResidentEntries {
         self.judge.claim.next = self.lookups.claim.val();
         self.judge.entry.next = self.found.q.val();
         self.lookups.verdict.next = self.judge.verdict.val();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, latest, is_written);
+        let page = any_constant::<Bits<14>>();
+        let latest = self.latest.q.val();
+        let is_written = self.is_written.q.val();
+        let writes = self.write.val();
+        assume(
+            "driver_writes_only_pages_that_exist",
+            !writes | (self.written_page.val().resize::<15>() < self._pages),
+        );
+        if writes & (self.written_page.val() == page) {
+            self.latest.d.next = self.written_entry.val();
+            self.is_written.d.next = true;
+        }
+
+        let looks_up = is_written & self.lookups.ready.val() & (self.lookups.page.val() == page);
+        let verdict = self.lookups.verdict.val();
+        let entry = past(past(latest));
+        self.permit.entry.next = entry;
+        self.permit.claim.next = self.lookups.claim.val();
+        self.permit.frame.next = verdict.frame;
+        if past(past(looks_up)) {
+            assert(
+                "allows_just_what_the_entry_permits",
+                verdict.allowed == (entry.valid & self.permit.permits.val()),
+            );
+            cover("allows_a_claim", verdict.allowed);
+        }
+        assert(
+            "keeps_the_entry",
+            !is_written
+                | ((page.resize::<15>() < self._pages) & (self.entries.word_at(page) == latest)),
+        );
+        assert("reads_the_entry", !past(looks_up) | (self.entries.read_data.val() == past(latest)));
     }
 }

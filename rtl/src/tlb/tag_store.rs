@@ -2,6 +2,8 @@
 
 use scivia_hdl::prelude::*;
 
+use super::set_hash::set_hash;
+
 record! {
     /// What one way of one set holds.
     struct Occupant {
@@ -33,6 +35,15 @@ pub(super) struct TagStore {
     /// For each set, the way that was filled longest ago.
     victims: LutRam<Bits<3>, 12>,
     hit_way: Signal<Local, Bits<3>>,
+    /// A page that the prover chooses, its set, and the slot that holds it, if any does.
+    pub chosen: Ghost<Signal<Local, Bits<20>>>,
+    pub set_of: Ghost<XorMatrix<20, 12>>,
+    pub holding: Ghost<Signal<Local, Bits<8>>>,
+    pub holding_slot: Ghost<Signal<Local, Bits<12>>>,
+    /// The ways of `fetched` that have it.
+    pub finding: Ghost<Signal<Local, Bits<8>>>,
+    /// Its set is as a clear leaves it, or as fills do after that.
+    pub is_sound: Ghost<Signal<Local, bool>>,
     _set_bits: u64,
     _last_way: u64,
 }
@@ -44,6 +55,7 @@ impl TagStore {
             ways: (0..ways).map(|_| LutRam::new(sets)).collect(),
             fetched: (0..ways).map(|_| DataReg::default()).collect(),
             victims: LutRam::new(sets),
+            set_of: Ghost::new(set_hash(sets)),
             _set_bits: sets.ilog2().into(),
             _last_way: ways as u64 - 1,
             ..Self::default()
@@ -89,5 +101,28 @@ impl Logic for TagStore {
             self.ways[way].write_address.next = set;
             self.ways[way].write_data.next = Occupant { page: upper, valid: !clear };
         }
+    }
+
+    fn prove(&mut self) {
+        let chosen = any_constant::<Bits<20>>();
+        let tenant = Occupant { page: chosen >> self._set_bits, valid: true };
+        self.chosen.next = chosen;
+        self.set_of.bits_in.next = chosen;
+        let its_set = self.set_of.bits_out.val();
+        self.holding.next = 0.into();
+        self.finding.next = 0.into();
+        self.holding_slot.next = its_set;
+        for way in 0..self.ways.len() {
+            let holds = self.ways[way].word_at(its_set) == tenant;
+            self.holding.next = self.holding.val().replace_bit(way, holds);
+            self.finding.next =
+                self.finding.val().replace_bit(way, self.fetched[way].q.val() == tenant);
+            if holds {
+                self.holding_slot.next = (bits::<12>(way as u64) << self._set_bits) | its_set;
+            }
+        }
+        let holding = self.holding.val();
+        self.is_sound.next =
+            !(holding & (holding - 1)).any() & (self.victims.word_at(its_set) <= self._last_way);
     }
 }

@@ -6,6 +6,7 @@ use scivia_spec::page_table::PAGE_BITS;
 use super::{
     Access,
     in_flight::InFlight,
+    monitors::Standing,
     ports::{Claim, Verdict},
     records::{Handle, Translation},
 };
@@ -42,6 +43,7 @@ pub(super) struct Translator {
     judged: DataReg<Verdict>,
     just_judged: Reg<bool>,
     transfers: InFlight,
+    pub standing: Ghost<Signal<Local, Standing>>,
 }
 
 /// Translates one access at a time, a read in five cycles and a write in four if the cache is free
@@ -119,5 +121,35 @@ impl Logic for Translator {
         self.draining.next = self.transfers.draining.val();
         self.in_flight.next = self.transfers.any.val();
         self.occupied.next = (step != Step::Idle) | self.transfers.any.val();
+    }
+
+    fn prove(&mut self) {
+        let just_judged = self.just_judged.q.val();
+        let level = self.transfers.places.level.val().resize::<5>();
+        self.standing.next = Standing {
+            is_idle: step == Step::Idle,
+            is_waiting: step == Step::Waiting,
+            allows: (step == Step::Judged) & judged.allowed,
+            access,
+            frame: judged.frame,
+            finishes: self.finishes.val(),
+            unfinished: level + (just_judged & judged.allowed),
+            counted: level,
+            watched: self.transfers.watched.q.val(),
+        };
+        let page = access.address.get_bits::<20>(PAGE_BITS) + Handle::from(access.handle).delta;
+        assert("asks_for_its_page", (step == Step::Idle) | (self.page.q.val() == page));
+        assert(
+            "knows_if_it_spills",
+            (step != Step::Waiting)
+                | (self.leaves_page.q.val() == (self.writes.val() & (end > 4096))),
+        );
+        assert(
+            "is_judged_once",
+            !just_judged | (step == Step::Judged) | (self.writes.val() & (step == Step::Idle)),
+        );
+        if !self.writes.val() & (just_judged | matches!(step, Step::Asking | Step::Waiting)) {
+            assert("reads_with_room", !self.transfers.full.val());
+        }
     }
 }

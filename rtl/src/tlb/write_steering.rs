@@ -5,7 +5,7 @@ use scivia_hdl::prelude::*;
 use super::{records::WRITE_PORTS, write_gate::Admitted};
 
 /// Writes that may have begun and not yet left the node.
-const UNWRITTEN: usize = 4;
+pub(super) const UNWRITTEN: usize = 4;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct WriteSteering {
@@ -20,13 +20,13 @@ pub(super) struct WriteSteering {
     writer: Reg<Bits<WRITE_PORTS>>,
     /// Words of this write that have yet to pass.
     words_left: DataReg<Bits<6>>,
-    unwritten: Fifo<Bits<WRITE_PORTS>>,
+    pub unwritten: Fifo<Bits<WRITE_PORTS>>,
     left: Reg<Bits<WRITE_PORTS>>,
 }
 
 impl WriteSteering {
     pub fn new() -> Self {
-        Self { unwritten: Fifo::new(UNWRITTEN), ..Self::default() }
+        Self { unwritten: Fifo::shown(UNWRITTEN), ..Self::default() }
     }
 }
 

@@ -24,6 +24,9 @@ pub(super) struct Booking {
     has_packet: Reg<bool>,
     requesting: Reg<bool>,
     finished: Reg<bool>,
+    awaiting: Ghost<Reg<bool>>,
+    /// From the cycle after `starts` to that of `done`.
+    pub is_busy: Ghost<Signal<Local, bool>>,
 }
 
 /// Reserves until it has a grant, waits for room, and offers the request. Every output is a register.
@@ -50,5 +53,26 @@ impl Logic for Booking {
         self.reserves.next = reserving;
         self.requests.next = requesting;
         self.done.next = self.finished.q.val();
+    }
+
+    fn check(&mut self) {
+        dff_setup!(self, clock, awaiting);
+        let awaiting = self.awaiting.q.val();
+        let granted = self.granted.val();
+        let refused = self.refused.val();
+        self.awaiting.d.next =
+            (reserving & self.reserve_taken.val()) | (awaiting & !granted & !refused);
+        assume(
+            "reservation_has_one_answer",
+            if awaiting { !(granted & refused) } else { !granted & !refused },
+        );
+    }
+
+    fn prove(&mut self) {
+        let done = self.done.val();
+        let steps = concat::<5>((reserving, awaiting, self.lacking_room.q.val(), requesting, done));
+        self.is_busy.next = steps.any();
+        assert("books_one_at_a_time", !(steps & (steps - 1)).any());
+        assert("keeps_its_room", self.has_room.val() | !(requesting | done));
     }
 }

@@ -31,6 +31,9 @@ pub(super) struct CookieRing<T: Pack> {
     leaving: Reg<bool>,
     front: DataReg<T>,
     front_response: DataReg<Bits<2>>,
+    /// The entries that have not been taken, and what each place of the round holds.
+    pub residents: Ghost<Residents>,
+    pub contents: Vec<Ghost<Signal<Local, T>>>,
 }
 
 impl<T: Pack> CookieRing<T> {
@@ -39,6 +42,8 @@ impl<T: Pack> CookieRing<T> {
             occupancy: Occupancy::new(depth),
             entries: LutRam::new(depth),
             fates: LutRam::new(depth),
+            residents: Ghost::new(Residents::new(depth)),
+            contents: (0..depth).map(|_| Ghost::default()).collect(),
             ..Self::default()
         }
     }
@@ -90,5 +95,23 @@ impl<T: Pack> Logic for CookieRing<T> {
         self.leaving.d.next = self.oldest.fires();
         self.occupancy.pops.next = leaving;
         self.busy.next = self.occupancy.has_data.val();
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, residents);
+        self.residents.pushes.next = enters;
+        self.residents.pops.next = self.oldest.fires();
+        self.residents.tail.next = tail;
+        self.residents.head.next = if leaving { self.occupancy.head.following.val() } else { head };
+        for i in 0..self.contents.len() {
+            self.contents[i].next = self.entries.word_at(self.residents.addresses[i].val());
+        }
+        assert("knows_its_residents", self.busy.val() == (self.residents.any.val() | leaving));
+        assert("knows_when_full", self.has_room.val() != (self.busy.val() & (head == tail)));
+        assert("frees_what_leaves", !leaving | !self.residents.all.val());
+        if self.oldest.valid.val() {
+            let is_fresh = self.oldest.data.val() == self.entries.read_data.val();
+            assert("offers_the_oldest", self.busy.val() & !leaving & fate.is_known & is_fresh);
+        }
     }
 }

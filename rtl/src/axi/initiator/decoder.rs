@@ -99,4 +99,8 @@ impl Logic for BurstDecoder {
             },
         };
     }
+
+    fn prove(&mut self) {
+        assert("takes_one_command_at_a_time", !(full & self.open.q.val()));
+    }
 }

@@ -9,6 +9,7 @@
 mod booking;
 mod cookie_ring;
 mod decoder;
+mod monitors;
 mod reads;
 mod records;
 mod walker;

@@ -5,6 +5,7 @@ use scivia_spec::axi::response;
 
 use super::RegisterStore;
 use crate::axi::AxiLiteSubordinate;
+use crate::prim::Channel;
 
 states! { enum Step { Idle, Asking, Awaiting, Answering } }
 
@@ -35,6 +36,10 @@ pub(super) struct LitePort {
     offering_r: Reg<bool>,
     is_partial: Reg<bool>,
     loaded: Reg<Bits<32>>,
+    b: Ghost<Channel>,
+    r: Ghost<Channel>,
+    /// AW, W and AR have each had a transfer that has not been answered.
+    unanswered: Ghost<Reg<Bits<3>>>,
 }
 
 /// Serves one access at a time, and reads and writes in turn. It takes AW and W together, and gives
@@ -118,5 +123,53 @@ impl Logic for LitePort {
                 }
             }
         }
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, b, r);
+        self.b.valid.next = self.s_axil.bvalid.val();
+        self.b.ready.next = self.s_axil.bready.val();
+        self.b.payload.next = self.s_axil.bresp.val().resize::<128>();
+        self.r.valid.next = self.s_axil.rvalid.val();
+        self.r.ready.next = self.s_axil.rready.val();
+        self.r.payload.next =
+            concat::<34>((self.s_axil.rdata.val(), self.s_axil.rresp.val())).resize::<128>();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, unanswered);
+        let unanswered = self.unanswered.q.val();
+        let bvalid = self.s_axil.bvalid.val();
+        let rvalid = self.s_axil.rvalid.val();
+        let valids = concat::<3>((
+            self.s_axil.awvalid.val(),
+            self.s_axil.wvalid.val(),
+            self.s_axil.arvalid.val(),
+        ));
+        let readies = concat::<3>((
+            self.s_axil.awready.val(),
+            self.s_axil.wready.val(),
+            self.s_axil.arready.val(),
+        ));
+        let answers = concat::<3>((bvalid, bvalid, rvalid));
+        let bready = self.s_axil.bready.val();
+        let heard = answers & concat::<3>((bready, bready, self.s_axil.rready.val()));
+        self.unanswered.d.next = (unanswered & !heard) | (valids & readies);
+        assume("requests_stay_until_ready", !(past(valids & !readies) & !valids).any());
+        assert("answers_only_what_was_asked", !(answers & !unanswered).any());
+        assert("takes_one_access_at_a_time", !(unanswered.any() & readies.any()));
+        cover("answers_a_write", bvalid & bready);
+
+        let access = concat::<3>((!reading, !reading, reading));
+        let none = bits::<3>(0);
+        assert(
+            "serves_what_it_took",
+            (unanswered | readies) == if step == Step::Idle { none } else { access },
+        );
+        assert(
+            "takes_what_waits",
+            !readies.any() | ((step == Step::Asking) & !(readies & !valids).any()),
+        );
+        assert("answers_last", answers == if step == Step::Answering { access } else { none });
     }
 }

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::axi::{Export, MAX_RANGES};
 use scivia_spec::export::status;
 
+use super::monitors::BurstShape;
 use super::records::{Extent, Job, Pending, Transfer};
 use crate::axi::address_range::AddressRange;
 use crate::export::{LockCommand, RequestDecoder, Shape};
@@ -39,6 +40,7 @@ pub(super) struct AxiGate {
     /// A bit for each export, set if it holds the block.
     held_by: DataReg<Bits<MAX_RANGES>>,
     pulses: Reg<Bits<4>>,
+    burst: Ghost<BurstShape>,
     _writable: u64,
 }
 
@@ -135,5 +137,19 @@ impl Logic for AxiGate {
             has_store & is_allowed,
         ));
         self.counted.next = self.pulses.q.val();
+    }
+
+    fn prove(&mut self) {
+        let job = self.job.val();
+        let all = !bits::<8>(0);
+        self.burst.transfer.next = job.transfer;
+        self.burst.strobes.next = (all << extent.first) & (all >> !extent.last);
+        if is_allowed & (has_store | has_load) {
+            let is_one_beat = !job.transfer.length.any();
+            assert(
+                "allows_only_legal_bursts",
+                self.burst.is_legal.val() & (is_one_beat | !is_lock),
+            );
+        }
     }
 }

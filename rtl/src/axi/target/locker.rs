@@ -121,4 +121,22 @@ impl Logic for AxiLocker {
             }
         }
     }
+
+    fn prove(&mut self) {
+        let leaving = self.leaving.q.val();
+        if leaving | matches!(step, Step::Reading | Step::Computing) {
+            assert(
+                "has_the_bus_to_itself",
+                self.has_operand.val() & operand.last & self.is_quiet.val(),
+            );
+        }
+        assert(
+            "writes_as_it_leaves",
+            if leaving {
+                matches!(step, Step::Idle | Step::Landing)
+            } else {
+                !self.writing.q.val()
+            },
+        );
+    }
 }

@@ -11,6 +11,7 @@
 mod answerer;
 mod gate;
 mod locker;
+mod monitors;
 mod reader;
 mod records;
 mod results;
@@ -21,8 +22,9 @@ use scivia_hdl::prelude::*;
 use scivia_spec::axi::{Config, burst};
 
 use self::{
-    answerer::AxiAnswerer, gate::AxiGate, locker::AxiLocker, reader::AxiReader,
-    results::AxiResults, write_queue::AxiWriteQueue, writer::AxiWriter,
+    answerer::AxiAnswerer, gate::AxiGate, locker::AxiLocker, monitors::WriteBursts,
+    reader::AxiReader, records::Transfer, results::AxiResults, write_queue::AxiWriteQueue,
+    writer::AxiWriter,
 };
 use super::AxiManager;
 use crate::link::Beat;
@@ -52,6 +54,8 @@ pub(super) struct AxiTarget {
     load_results: AxiResults,
     answerer: AxiAnswerer,
     locker: AxiLocker,
+    /// Only if an export is writable.
+    writes: Optional<Ghost<WriteBursts>>,
     /// The address bits that any export uses. Synthesis keeps no RAM for the others.
     _address_mask: u64,
 }
@@ -66,6 +70,10 @@ impl AxiTarget {
             store_results: AxiResults::new(),
             reader: AxiReader::new(),
             load_results: AxiResults::new(),
+            writes: Optional::when(
+                config.exports.iter().any(|export| export.is_writable),
+                Ghost::default,
+            ),
             _address_mask: end.map_or(0, |end| end.next_power_of_two() - 1),
             ..Self::default()
         }
@@ -190,5 +198,63 @@ impl Logic for AxiTarget {
             self.store_results.occupied.val(),
         ))
         .resize::<8>();
+    }
+
+    fn check(&mut self) {
+        if self.writes.is_present() {
+            clock!(self, clock, writes);
+            self.writes.awvalid.next = self.m_axi.awvalid.val();
+            self.writes.awready.next = self.m_axi.awready.val();
+            self.writes.aw.next = Transfer {
+                size: self.m_axi.awsize.val().resize::<2>(),
+                length: self.m_axi.awlen.val().resize::<5>(),
+                address: self.m_axi.awaddr.val().resize::<48>(),
+            };
+            self.writes.wvalid.next = self.m_axi.wvalid.val();
+            self.writes.wready.next = self.m_axi.wready.val();
+            self.writes.wstrb.next = self.m_axi.wstrb.val();
+            self.writes.wlast.next = self.m_axi.wlast.val();
+            self.writes.bvalid.next = self.m_axi.bvalid.val();
+            let is_short = (self.m_axi.awlen.val() < 32) & (self.m_axi.awsize.val() < 4);
+            assert("writes_increment", is_short & (self.m_axi.awburst.val() == burst::INCR));
+        }
+    }
+
+    fn prove(&mut self) {
+        if self.writes.is_present() {
+            let addressed = self.writes.addressed.q.val();
+            let written = self.writes.written.q.val();
+            let awvalid = self.m_axi.awvalid.val();
+            let wvalid = self.m_axi.wvalid.val();
+            assume(
+                "b_follows_aw_and_the_last_beat_of_w",
+                !self.m_axi.bvalid.val() | (addressed.any() & written.any()),
+            );
+
+            let lacking = self.writes.lacking.val();
+            let unanswered = self.writer.unanswered.level.val();
+            assert("counts_addresses", unanswered == addressed.resize::<16>() + awvalid);
+            assert("counts_last_beats", unanswered == written.resize::<16>() + lacking.any());
+
+            let queued = self.queue.words.data.val();
+            let unoffered = self.queue.unoffered.val();
+            let unsent = lacking - wvalid.resize::<6>();
+            if !self.queue.words.valid.val() {
+                assert("pauses_in_step", unsent == unoffered);
+            } else if queued.opens {
+                let further = queued.transfer.length.resize::<6>();
+                assert(
+                    "opens_in_step",
+                    !unsent.any()
+                        & (unoffered == further)
+                        & (queued.is_lock | (queued.last != further.any())),
+                );
+            } else {
+                assert(
+                    "goes_on_in_step",
+                    (unsent == unoffered + 1) & (queued.last != unoffered.any()),
+                );
+            }
+        }
     }
 }

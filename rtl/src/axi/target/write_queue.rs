@@ -2,6 +2,7 @@
 
 use scivia_hdl::prelude::*;
 
+use super::monitors::BurstShape;
 use super::records::{Extent, Job, PayloadWord, Transfer};
 use crate::link::Beat;
 
@@ -52,6 +53,11 @@ pub(super) struct AxiWriteQueue {
     at_last: DataReg<bool>,
     fetched: Reg<bool>,
     label: DataReg<Label>,
+    residents: Ghost<Residents>,
+    shapes: Ghost<[BurstShape; SLOTS]>,
+    offered_shape: Ghost<BurstShape>,
+    /// The beats that a store lacks after those that have been offered, and that it has yet to read.
+    pub unoffered: Ghost<Signal<Local, Bits<6>>>,
 }
 
 impl AxiWriteQueue {
@@ -59,6 +65,7 @@ impl AxiWriteQueue {
         Self {
             jobs: Occupancy::new(SLOTS),
             whole_payloads: Occupancy::new(SLOTS),
+            residents: Ghost::new(Residents::new(SLOTS)),
             ..Self::default()
         }
     }
@@ -152,5 +159,60 @@ impl Logic for AxiWriteQueue {
             lock: heading.lock,
             transfer: heading.transfer,
         };
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, residents);
+        let has_jobs = self.jobs.has_data.val();
+        self.residents.pushes.next = self.has_job.val();
+        self.residents.pops.next = steps & is_last;
+        self.residents.tail.next = job_slot.resize::<16>();
+        self.residents.head.next = slot.resize::<16>();
+        assert(
+            "knows_its_residents",
+            (self.residents.any.val() == has_jobs)
+                & (self.residents.all.val() != self.jobs.has_room.val()),
+        );
+        let every_lane = !bits::<8>(0);
+        for i in 0..SLOTS {
+            let address = self.residents.addresses[i].val().resize::<4>();
+            let kept = self.plans.word_at(address);
+            let transfer = self.headings.word_at(address).transfer;
+            let further = transfer.length;
+            let is_as_long = (kept.has_eight == further.get_bit(2))
+                & (kept.has_thirty_two == further.get_bit(4))
+                & (kept.is_single == (!kept.is_lock & !further.any()))
+                & !(kept.is_lock & further.any());
+            self.shapes[i].transfer.next = transfer;
+            self.shapes[i].strobes.next =
+                (every_lane << kept.extent.first) & (every_lane >> !kept.extent.last);
+            let is_sound = if kept.is_allowed {
+                is_as_long & self.shapes[i].is_legal.val()
+            } else {
+                kept.is_single
+            };
+            assert("plans_by_the_heading", is_sound | !self.residents.held.q.val().get_bit(i));
+        }
+
+        let last_index = self.headings.word_at(slot).transfer.length | plan.is_lock.resize::<5>();
+        self.unoffered.next =
+            if is_first | plan.is_lock { 0.into() } else { (last_index - read).resize::<6>() + 1 };
+        if is_first {
+            assert("starts_at_the_first_word", !read.any());
+        } else {
+            assert(
+                "reads_within_its_job",
+                has_jobs & plan.is_allowed & read.any() & (read <= last_index),
+            );
+            assert("knows_the_last_word", is_last == (read == last_index));
+        }
+        self.offered_shape.transfer.next = heading.transfer;
+        self.offered_shape.strobes.next = label.strobes;
+        if self.words.valid.val() & label.is_lock {
+            assert("offers_a_lock_as_one_beat", label.opens & !heading.transfer.length.any());
+        }
+        if self.words.valid.val() & label.opens & (label.last | !label.is_lock) {
+            assert("opens_a_legal_burst", self.offered_shape.is_legal.val());
+        }
     }
 }

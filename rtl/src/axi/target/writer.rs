@@ -25,7 +25,7 @@ pub(super) struct AxiWriter {
     address: Reg<Transfer>,
     has_beat: Reg<bool>,
     beat: Reg<WriteBeat>,
-    unanswered: Occupancy,
+    pub unanswered: Occupancy,
 }
 
 impl AxiWriter {

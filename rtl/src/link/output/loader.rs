@@ -4,10 +4,11 @@ use scivia_hdl::prelude::*;
 use scivia_spec::crc::HEADER_MASK;
 
 use crate::link::crc::Crc;
+use crate::link::monitors::LAST_INDEX;
 use crate::link::ports::Beat;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Loader {
+pub(in crate::link) struct Loader {
     pub clock: Signal<In, Domain>,
     pub packets: Sink<Beat>,
     /// With a header: the other words follow without a gap.
@@ -25,13 +26,15 @@ pub(super) struct Loader {
     crc: Crc,
     has_slot: Reg<bool>,
     chosen: Reg<Bits<4>>,
-    in_packet: Reg<bool>,
+    pub in_packet: Reg<bool>,
     unsteady: Reg<bool>,
     index: Reg<Bits<6>>,
     writes: Reg<bool>,
     address: DataReg<Bits<10>>,
     held: DataReg<Beat>,
     lowest_free: Signal<Local, Bits<4>>,
+    /// The words of an unfinished steady packet that have come.
+    pub steady_index: Ghost<Signal<Local, Bits<6>>>,
     _slots: usize,
 }
 
@@ -91,5 +94,17 @@ impl Logic for Loader {
         self.write_enable.next = self.writes.q.val();
         self.write_address.next = self.address.q.val();
         self.write_data.next = held.data ^ correction.resize::<64>();
+    }
+
+    fn prove(&mut self) {
+        let index = self.index.q.val();
+        let unsteady = self.unsteady.q.val();
+        self.steady_index.next = if unsteady { 0.into() } else { index };
+        if in_packet {
+            assert("keeps_its_slot", self.has_slot.q.val());
+            assert("counts_steady_words", unsteady | (index.any() & (index <= LAST_INDEX)));
+        } else {
+            assert("rests_between_packets", !unsteady & !index.any());
+        }
     }
 }

@@ -43,11 +43,11 @@ pub(super) struct OutputQueue {
     pub age_tick: Signal<In, bool>,
     pub occupied: Signal<Out, bool>,
     pub events: Signal<Out, OutputEvents>,
-    loader: Loader,
+    pub loader: Loader,
     length: PacketLength,
     slots: SlotTable,
     store: Ram<Bits<64>, 10>,
-    reader: Reader,
+    pub reader: Reader,
     _id_mask: u64,
 }
 
@@ -132,5 +132,30 @@ impl Logic for OutputQueue {
         self.reader.read_data.next = self.store.read_data.val();
         connect!(self.reader.words => self.words);
         self.coming.next = self.reader.coming.val();
+    }
+
+    fn prove(&mut self) {
+        let sending = self.slots.sending.val();
+        let eligible = self.slots.eligible_set.val();
+        let loading_slot = bits::<16>(1) << self.loader.slot.val();
+        let in_packet = self.loader.in_packet.q.val();
+        assert("reads_only_slots_that_send", !(self.reader.held.val() & !sending).any());
+        assert(
+            "takes_each_job_once",
+            !(eligible & !self.slots.waiting.val() & !(sending & self.reader.begun.val())).any(),
+        );
+        assert(
+            "cuts_only_while_idle",
+            !self.slots.quiet.val() | (!eligible.any() & (in_packet | !sending.any())),
+        );
+        if self.packets.ready.val() & !in_packet {
+            assert("loads_a_free_slot", (self.slots.free.val() & loading_slot).any());
+        }
+        if self.reader.cutting.q.val() & !self.words.data.val().last {
+            assert(
+                "cuts_a_word_behind",
+                self.loader.steady_index.val() == self.reader.given.index.q.val() + 1,
+            );
+        }
     }
 }

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::header;
 
 use super::slot::Job;
+use crate::link::monitors::{LAST_INDEX, OwnPackets};
 use crate::link::ports::Beat;
 
 const PHASE_SHIFT: u64 = header::PHASE.lsb as u64;
@@ -14,12 +15,12 @@ record! {
 }
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Reader {
+pub(in crate::link) struct Reader {
     pub clock: Signal<In, Domain>,
     /// Takes `job` if there is one. Then low for at least two cycles.
     pub free: Signal<Out, bool>,
     pub has_job: Signal<In, bool>,
-    pub job: Signal<In, Job>,
+    pub(super) job: Signal<In, Job>,
     pub job_slot: Signal<In, Bits<4>>,
     pub loading: Signal<In, bool>,
     pub loading_slot: Signal<In, Bits<4>>,
@@ -54,7 +55,11 @@ pub(super) struct Reader {
     offering: Reg<bool>,
     dropping: Reg<bool>,
     /// The word on offer is `loaded`.
-    cutting: Reg<bool>,
+    pub cutting: Reg<bool>,
+    pub given: Ghost<OwnPackets>,
+    /// A bit for each slot of which it holds a word, and for the one that it has yet to start on.
+    pub held: Ghost<Signal<Local, Bits<16>>>,
+    pub begun: Ghost<Signal<Local, Bits<16>>>,
 }
 
 impl Reader {
@@ -139,5 +144,62 @@ impl Logic for Reader {
         self.coming.next = self.offering.q.val() | fetched.valid | cuts;
         self.finishes.next = label.last;
         self.finished_slot.next = label.slot;
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, given);
+        self.given.valid.next = self.words.valid.val();
+        self.given.ready.next = self.words.ready.val();
+        self.given.word.next = self.words.data.val();
+        let given = self.given.index.q.val();
+        let offering = self.offering.q.val();
+        let last_index = self.current.q.val().last_index;
+
+        // A packet's words lie side by side in the three stages: being read, fetched and on offer.
+        let reads_on = reading & !first;
+        let fetched_follows = fetched.valid & !fetched.first;
+        assert("fetches_without_a_gap", reads_on == (fetched.valid & !fetched.last));
+        assert("fetches_a_header_first", fetched_follows | !fetched.last);
+        if reading {
+            assert("reads_2_to_36_words", last_index.any() & (last_index <= LAST_INDEX));
+            assert("reads_from_first_to_last", (index <= last_index) & (first != index.any()));
+        }
+        if reads_on {
+            assert(
+                "reads_on_in_its_slot",
+                whole & (slot == fetched.slot) & (fetched.first == (index == 1)),
+            );
+        }
+        if fetched_follows {
+            let is_offered_or_dropped = offering != self.dropping.q.val();
+            assert(
+                "gives_what_it_fetched",
+                is_offered_or_dropped & !label.last & (label.slot == fetched.slot),
+            );
+        }
+        if cutting {
+            assert("cuts_alone", offering & !reading & !fetched.valid);
+            assert(
+                "cuts_from_one_slot",
+                label.last | !given.any() | (label.slot == self.loading_slot.val()),
+            );
+        } else if offering & !label.last {
+            assert(
+                "gives_two_words_behind",
+                fetched_follows & (fetched.last | (index == given + 2)),
+            );
+        }
+
+        let none = bits::<16>(0);
+        let read_slot = if reading { bits::<16>(1) << slot } else { none };
+        let fetched_slot = if fetched.valid { bits::<16>(1) << fetched.slot } else { none };
+        let ending_slot = if label.last { bits::<16>(1) << label.slot } else { none };
+        let cut_slot =
+            if cutting & !label.last { bits::<16>(1) << self.loading_slot.val() } else { none };
+        self.held.next = read_slot | fetched_slot | ending_slot | cut_slot;
+        self.begun.next = if first { read_slot } else { none };
+        let overlap =
+            (ending_slot & (read_slot | fetched_slot)) | (fetched_slot & self.begun.val());
+        assert("holds_each_packet_once", !overlap.any());
     }
 }

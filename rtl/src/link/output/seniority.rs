@@ -16,6 +16,8 @@ pub(super) struct Seniority {
     /// The same, about lower slots only.
     older_below: Vec<DataReg<Bits<16>>>,
     kin_below: Vec<DataReg<Bits<16>>>,
+    /// Slots that are older than an elder of some packet, but not than that packet.
+    skipped: Ghost<Signal<Local, Bits<16>>>,
 }
 
 impl Seniority {
@@ -61,5 +63,19 @@ impl Logic for Seniority {
                 }
             }
         }
+    }
+
+    fn prove(&mut self) {
+        self.skipped.next = 0.into();
+        for i in 0..self.older.len() {
+            let elders = self.older[i].val() & occupied;
+            for j in 0..self.older.len() {
+                if occupied.get_bit(i) & elders.get_bit(j) {
+                    self.skipped.next =
+                        self.skipped.val() | (self.older[j].val() & occupied & !elders);
+                }
+            }
+        }
+        assert("is_an_order", !self.skipped.val().any());
     }
 }

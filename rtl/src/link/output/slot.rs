@@ -5,6 +5,7 @@ use scivia_spec::link::OUTPUT_TICKS;
 use scivia_spec::packet::phase::{DONE, DOTRY, NOTRY};
 
 use crate::Params;
+use crate::link::monitors::LAST_INDEX;
 use crate::link::ports::{FLOW_BITS, Reply};
 
 /// The slowest echo is the scrubber's NONE to itself, which takes three laps. The first lap that
@@ -120,6 +121,8 @@ pub(super) struct OutputSlot {
     given_up: Reg<bool>,
     /// A retry has gone out behind it.
     fenced: Reg<bool>,
+    pub is_waiting: Ghost<Signal<Local, bool>>,
+    pub is_sending: Ghost<Signal<Local, bool>>,
     _forwards: bool,
     _own_ticks: usize,
 }
@@ -265,5 +268,16 @@ impl Logic for OutputSlot {
         if sent | dropped {
             self.step.d.next = Step::Free;
         }
+    }
+
+    fn prove(&mut self) {
+        let last_index = self.last_index.q.val();
+        self.is_waiting.next = waiting;
+        self.is_sending.next = step == Step::Sending;
+        assert("is_answered_only_once_sent", awaiting | !addressed);
+        assert(
+            "holds_2_to_36_words",
+            (step == Step::Free) | (last_index.any() & (last_index <= LAST_INDEX)),
+        );
     }
 }

@@ -44,6 +44,9 @@ pub(super) struct SlotTable {
     resending: Signal<Local, bool>,
     was_active: Reg<bool>,
     counted: Reg<OutputEvents>,
+    pub waiting: Ghost<Signal<Local, Bits<16>>>,
+    pub sending: Ghost<Signal<Local, Bits<16>>>,
+    pub eligible_set: Ghost<Signal<Local, Bits<16>>>,
     _present: u64,
 }
 
@@ -142,5 +145,15 @@ impl Logic for SlotTable {
             dropped: self.dropped.val(),
         };
         self.events.next = self.counted.q.val();
+    }
+
+    fn prove(&mut self) {
+        self.eligible_set.next = peers.eligible;
+        self.waiting.next = 0.into();
+        self.sending.next = 0.into();
+        for i in 0..self.slots.len() {
+            self.waiting.next = self.waiting.val().replace_bit(i, self.slots[i].is_waiting.val());
+            self.sending.next = self.sending.val().replace_bit(i, self.slots[i].is_sending.val());
+        }
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Framer {
     crc: Crc,
     length: PacketLength,
     in_packet: Reg<bool>,
-    index: DataReg<Bits<6>>,
+    pub index: DataReg<Bits<6>>,
     last_index: DataReg<Bits<6>>,
     began_as_echo: DataReg<bool>,
     data: DataReg<Bits<64>>,
@@ -123,5 +123,20 @@ impl Logic for Framer {
         self.stomp.next = if bad { remainder ^ STOMP } else { 0.into() };
         self.crc_error.next = bad & (remainder != STOMP);
         self.odd_flags.next = self.odd.q.val();
+    }
+
+    fn prove(&mut self) {
+        let is_midway = place.send & !place.first;
+        let is_shaped = if place.send {
+            !place.echo & !(place.first & place.last)
+        } else {
+            !place.first & !place.last
+        };
+        assert("labels_each_word_once", is_shaped & (in_packet == (place.send & !place.last)));
+        assert("counts_from_the_header", !place.first | (index == 1));
+        assert(
+            "cuts_long_packets",
+            !is_midway | ((index > 1) & (index <= bits::<6>(LAST_INDEX) + place.last)),
+        );
     }
 }

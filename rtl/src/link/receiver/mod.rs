@@ -60,6 +60,8 @@ pub(super) struct Receiver {
     counted: Reg<ReceiverEvents>,
     /// Of the packet that is arriving.
     heading: Ghost<Reg<Heading>>,
+    /// Of the word after `passing`, in its packet.
+    pub next_index: Ghost<Signal<Local, Bits<6>>>,
 }
 
 /// Frames and checks the cable's words in one cycle, and strips them in the next. Never stalls.
@@ -175,5 +177,10 @@ impl Logic for Receiver {
         cover("error_bad_word", role.up & bad_word);
         cover("error_go_bit_lost", self.scrubber.restores_go.val());
         cover("error_signal_lost", role.up & self.signal_monitor.lost.val());
+    }
+
+    fn prove(&mut self) {
+        let passes_midway = word.send & !word.first & !self.stripper.stripping.q.val();
+        self.next_index.next = if passes_midway { self.framer.index.q.val() - 1 } else { 0.into() };
     }
 }

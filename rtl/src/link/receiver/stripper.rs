@@ -30,7 +30,7 @@ pub(super) struct Stripper {
     pub go: Signal<Out, bool>,
     pub scrubbed: Signal<Out, bool>,
     echo_maker: EchoMaker,
-    stripping: Reg<bool>,
+    pub stripping: Reg<bool>,
     answering: Reg<bool>,
     unwanted: DataReg<bool>,
     data: DataReg<Bits<64>>,
@@ -85,5 +85,9 @@ impl Logic for Stripper {
         self.passing.next =
             RingWord { data: self.data.q.val(), flag: self.flag.q.val(), idle, lap };
         self.go.next = idle & self.bits_of_idle.q.val().go;
+    }
+
+    fn prove(&mut self) {
+        assert("answers_only_what_it_strips", self.stripping.q.val() | !self.answering.q.val());
     }
 }

@@ -114,4 +114,15 @@ impl Logic for BurstAsker {
         };
         self.fate.next = Fate { is_known: !step.is_remote, response: step.response };
     }
+
+    fn prove(&mut self) {
+        assert("books_while_busy", busy == self.booking.is_busy.val());
+        if busy & !self.locking.q.val() {
+            assert(
+                "asks_for_part_of_its_burst",
+                self.steps.valid.val() & (span.resize::<8>() <= left),
+            );
+            assert("asks_for_a_block", !(span & (span + 1)).any());
+        }
+    }
 }

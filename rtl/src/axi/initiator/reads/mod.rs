@@ -10,6 +10,7 @@ use scivia_spec::axi::Config;
 
 use super::cookie_ring::CookieRing;
 use super::decoder::BurstDecoder;
+use super::monitors::{BurstOrder, BurstTrail, Leg};
 use super::records::{Command, ReadBeat};
 use super::walker::BurstWalker;
 use crate::axi::registers::{LockPort, RegisterLoad};
@@ -40,6 +41,8 @@ pub(super) struct AxiReads {
     filler: AnswerFiller,
     ring: CookieRing<Promise>,
     responder: ReadResponder,
+    r: Ghost<BurstOrder>,
+    trail: Ghost<BurstTrail>,
 }
 
 impl AxiReads {
@@ -47,6 +50,7 @@ impl AxiReads {
         Self {
             decoder: BurstDecoder::new(config),
             ring: CookieRing::new(OPEN_PACKETS),
+            trail: Ghost::new(BurstTrail::new(2, OPEN_PACKETS, 2, true)),
             ..Self::default()
         }
     }
@@ -100,5 +104,68 @@ impl Logic for AxiReads {
             | self.locks.request.valid.val();
         self.occupied.next =
             concat::<2>((self.ring.busy.val() | self.responder.busy.val(), has_unsent));
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, r);
+        let beat = self.beats.data.val();
+        self.r.asks.next = self.commands.fires();
+        self.r.asked_id.next = self.commands.data.val().id;
+        self.r.asked_length.next = self.commands.data.val().length;
+        self.r.valid.next = self.beats.valid.val();
+        self.r.ready.next = self.beats.ready.val();
+        self.r.id.next = beat.id;
+        self.r.last.next = beat.last;
+        assume(
+            "fewer_than_64_bursts_are_open",
+            !(self.commands.fires() & self.r.open.q.val().all()),
+        );
+    }
+
+    fn prove(&mut self) {
+        clock!(self, clock, trail);
+        self.trail.debt.next = self.r.debt.val();
+        self.trail.front[0].next =
+            Leg { is_held: self.beats.valid.val(), id: beat.id, ends: beat.last, ..Leg::default() };
+        self.trail.front[1].next = self.responder.fetched_leg.val();
+        self.trail.spent.next = self.responder.count.q.val();
+        self.trail.oldest.next = self.ring.residents.oldest.val();
+        self.trail.newest.next = self.ring.residents.newest.val();
+        for i in 0..OPEN_PACKETS {
+            let is_held = self.ring.residents.held.q.val().get_bit(i);
+            let kept = self.ring.contents[i].val();
+            let span = kept.further_beats;
+            self.trail.ring[i].next =
+                Leg { is_held, id: kept.id, further_beats: span.resize::<8>(), ends: kept.ends };
+            assert("promises_a_block", !is_held | !(span & (span + 1)).any());
+        }
+        let promise = self.asker.promise.val();
+        self.trail.entering.next = Leg {
+            is_held: self.asker.steps.ready.val(),
+            id: promise.id,
+            further_beats: promise.further_beats.resize::<8>(),
+            ends: promise.ends,
+        };
+        let oldest = self.ring.oldest.data.val();
+        self.trail.leaving.next = Leg {
+            is_held: self.ring.oldest.fires(),
+            id: oldest.id,
+            further_beats: oldest.further_beats.resize::<8>(),
+            ends: oldest.ends,
+        };
+        for i in 0..2 {
+            let burst =
+                if i == 0 { self.walker.steps.data.val() } else { self.decoder.bursts.data.val() };
+            self.trail.back[i].next = Leg {
+                is_held: if i == 0 {
+                    self.walker.steps.valid.val()
+                } else {
+                    self.decoder.busy.val()
+                },
+                id: burst.id,
+                further_beats: burst.further_beats,
+                ends: true,
+            };
+        }
     }
 }

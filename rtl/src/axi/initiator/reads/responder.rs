@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::records::{Fill, Promise};
+use crate::axi::initiator::monitors::Leg;
 use crate::axi::initiator::records::ReadBeat;
 use crate::axi::registers::RegisterLoad;
 
@@ -25,7 +26,7 @@ pub(super) struct ReadResponder {
     pub busy: Signal<Out, bool>,
     buffer: Ram<Bits<64>, 9>,
     /// Beats of the promise that have been fetched.
-    count: Reg<Bits<5>>,
+    pub count: Reg<Bits<5>>,
     /// A beat's data are at the buffer's output, or in `register_value`.
     fetched: Reg<bool>,
     fetched_label: DataReg<Label>,
@@ -33,6 +34,7 @@ pub(super) struct ReadResponder {
     offering: Reg<bool>,
     label: Reg<Label>,
     data: DataReg<Bits<64>>,
+    pub fetched_leg: Ghost<Signal<Local, Leg>>,
 }
 
 /// Gives a promise's beats, one a cycle. A register is read only now, so it needs no room in the
@@ -100,5 +102,17 @@ impl Logic for ReadResponder {
             last: label.last,
         };
         self.busy.next = fetched | self.offering.q.val();
+    }
+
+    fn prove(&mut self) {
+        self.fetched_leg.next = Leg {
+            is_held: fetched,
+            id: fetched_label.id,
+            ends: fetched_label.last,
+            ..Leg::default()
+        };
+        let most: Bits<5> =
+            if self.promises.valid.val() { promise.further_beats } else { 0.into() };
+        assert("counts_within_its_promise", count <= most);
     }
 }

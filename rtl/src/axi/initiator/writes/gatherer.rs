@@ -44,4 +44,8 @@ impl Logic for RunGatherer {
             }
         }
     }
+
+    fn prove(&mut self) {
+        assert("grows_only_within_a_burst", !(growing & (complete | self.run.q.val().ends)));
+    }
 }

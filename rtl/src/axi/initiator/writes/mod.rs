@@ -13,6 +13,7 @@ use scivia_spec::axi::Config;
 
 use super::cookie_ring::CookieRing;
 use super::decoder::BurstDecoder;
+use super::monitors::{BurstOrder, BurstTrail, Leg};
 use super::records::{Command, WriteBeat, WriteResponse};
 use super::walker::BurstWalker;
 use crate::axi::registers::RegisterStore;
@@ -26,6 +27,10 @@ use splitter::StrobeSplitter;
 
 /// Packets between their requests and B.
 const OPEN_PACKETS: usize = 32;
+/// The sender, the gatherer, the splitter, the walker and the decoder.
+const STAGES: usize = 5;
+/// Beats of W that it takes before their AW.
+const EARLY_BEATS: u64 = 2;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct AxiWrites {
@@ -51,6 +56,12 @@ pub(super) struct AxiWrites {
     sender: RunSender,
     ring: CookieRing<Receipt>,
     responder: WriteResponder,
+    b: Ghost<BurstOrder>,
+    /// Beats that AW has announced and W has not brought, plus [`EARLY_BEATS`]: those of all bursts, and
+    /// those up to the end of the one that `b` follows.
+    unsent: Ghost<Reg<Bits<10>>>,
+    followed_unsent: Ghost<DataReg<Bits<10>>>,
+    trail: Ghost<BurstTrail>,
 }
 
 impl AxiWrites {
@@ -59,6 +70,8 @@ impl AxiWrites {
             decoder: BurstDecoder::new(config),
             payloads: RunPayloads::new(),
             ring: CookieRing::new(OPEN_PACKETS),
+            trail: Ghost::new(BurstTrail::new(1, OPEN_PACKETS, STAGES, false)),
+            unsent: Ghost::new(Reg::new(bits(EARLY_BEATS))),
             ..Self::default()
         }
     }
@@ -118,5 +131,107 @@ impl Logic for AxiWrites {
             | !self.sender.runs.ready.val();
         let owes = self.ring.busy.val() | self.responder.responses.valid.val();
         self.occupied.next = concat::<2>((owes, has_unsent));
+    }
+
+    fn check(&mut self) {
+        clock!(self, clock, b);
+        self.b.asks.next = self.commands.fires();
+        self.b.asked_id.next = self.commands.data.val().id;
+        self.b.asked_length.next = 0.into();
+        self.b.valid.next = self.responses.valid.val();
+        self.b.ready.next = self.responses.ready.val();
+        self.b.id.next = self.responses.data.val().id;
+        self.b.last.next = true;
+        assume(
+            "fewer_than_64_bursts_are_open",
+            !(self.commands.fires() & self.b.open.q.val().all()),
+        );
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, unsent, followed_unsent);
+        let debt = self.b.debt.val();
+        let followed_unsent = self.followed_unsent.q.val();
+        let none = bits::<10>(0);
+        let announced = if self.commands.fires() {
+            self.commands.data.val().length.resize::<10>() + 1
+        } else {
+            none
+        };
+        let unsent = self.unsent.q.val() + announced - self.beats.fires().resize::<10>();
+        self.unsent.d.next = unsent;
+        if !debt.followed.is_open {
+            self.followed_unsent.d.next = unsent;
+        } else if self.beats.fires() & followed_unsent.any() {
+            self.followed_unsent.d.next = followed_unsent - 1;
+        }
+        let has_its_data = followed_unsent <= EARLY_BEATS;
+        if debt.followed.is_open & !debt.followed.ahead.any() & self.responses.valid.val() {
+            assert("b_follows_the_last_beat_of_w", has_its_data);
+        }
+
+        let is_walking = self.walker.steps.valid.val();
+        let is_decoding = self.decoder.busy.val();
+        let walked = self.walker.steps.data.val();
+        let decoded = self.decoder.bursts.data.val();
+        let vacant = self.arrivals.push.ready.val().resize::<10>() + !self.arrivals.pop.valid.val();
+        let through_walker =
+            vacant + if is_walking { walked.further_beats.resize::<10>() + 1 } else { none };
+        let in_decoder = if is_decoding { decoded.further_beats.resize::<10>() + 1 } else { none };
+        let later = debt.bursts - debt.followed.ahead - 1;
+        assert("counts_the_beats_of_w", self.unsent.q.val() == through_walker + in_decoder);
+        if debt.followed.is_open {
+            let bound = if is_decoding & !later.any() {
+                self.unsent.q.val()
+            } else if is_walking & (later == is_decoding.resize::<6>()) {
+                through_walker
+            } else {
+                bits::<10>(EARLY_BEATS)
+            };
+            assert("walks_no_further_than_w", followed_unsent <= bound);
+        }
+
+        clock!(self, clock, trail);
+        let whole = Leg { ends: true, ..Leg::default() };
+        self.trail.debt.next = debt;
+        self.trail.front[0].next =
+            Leg { is_held: self.responses.valid.val(), id: self.responses.data.val().id, ..whole };
+        self.trail.spent.next = 0.into();
+        self.trail.oldest.next = self.ring.residents.oldest.val();
+        self.trail.newest.next = self.ring.residents.newest.val();
+        for i in 0..OPEN_PACKETS {
+            let is_held = self.ring.residents.held.q.val().get_bit(i);
+            let kept = self.ring.contents[i].val();
+            self.trail.ring[i].next = Leg { is_held, id: kept.id, ends: kept.ends, ..whole };
+        }
+        let receipt = self.sender.receipt.val();
+        let gathered = self.gatherer.runs.data.val();
+        let sent_ends = self.sender.run.q.val().ends;
+        let split_ends = self.splitter.ends.q.val();
+        self.trail.entering.next =
+            Leg { is_held: self.sender.enters.val(), id: receipt.id, ends: receipt.ends, ..whole };
+        let oldest = self.ring.oldest.data.val();
+        self.trail.leaving.next =
+            Leg { is_held: self.ring.oldest.fires(), id: oldest.id, ends: oldest.ends, ..whole };
+        self.trail.back[0].next = Leg {
+            is_held: !self.sender.runs.ready.val(),
+            id: receipt.id,
+            ends: sent_ends,
+            ..whole
+        };
+        self.trail.back[1].next = Leg {
+            is_held: self.gatherer.busy.val(),
+            id: gathered.id,
+            ends: gathered.ends,
+            ..whole
+        };
+        self.trail.back[2].next = Leg {
+            is_held: self.splitter.pieces.valid.val(),
+            id: piece.run.id,
+            ends: split_ends,
+            ..whole
+        };
+        self.trail.back[3].next = Leg { is_held: is_walking, id: walked.id, ..whole };
+        self.trail.back[4].next = Leg { is_held: is_decoding, id: decoded.id, ..whole };
     }
 }

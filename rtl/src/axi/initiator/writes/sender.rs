@@ -29,7 +29,7 @@ pub(super) struct RunSender {
     booking: Booking,
     cutter: Cutter,
     has_run: Reg<bool>,
-    run: DataReg<Run>,
+    pub run: DataReg<Run>,
     /// It follows `run` by a cycle, and a grant takes longer.
     cut: DataReg<Cut>,
 }
@@ -82,5 +82,9 @@ impl Logic for RunSender {
         self.enters.next = done;
         self.receipt.next = Receipt { ends: run.ends & is_spent, id: run.id };
         self.fate.next = Fate { is_known: run.is_empty, response: run.response };
+    }
+
+    fn prove(&mut self) {
+        assert("books_while_it_has_a_run", has_run == self.booking.is_busy.val());
     }
 }

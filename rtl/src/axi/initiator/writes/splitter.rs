@@ -20,7 +20,7 @@ pub(super) struct StrobeSplitter {
     stored: Reg<bool>,
     full: Reg<bool>,
     burst: DataReg<Burst>,
-    ends: DataReg<bool>,
+    pub ends: DataReg<bool>,
     bytes: [DataReg<Bits<8>>; 8],
     /// Those that have yet to leave, and whether they make several pieces.
     strobes: DataReg<Bits<8>>,
