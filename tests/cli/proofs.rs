@@ -64,10 +64,28 @@ fn edit_of_the_verilog_fails_with_the_claim_and_a_wave() {
 }
 
 #[test]
+fn large_induction_proves_a_port_and_finds_an_edit_of_it() {
+    let here = Workspace::new();
+    here.scivia("gen axi.yaml -o out").exits(0);
+    let verify = format!("{VERIFY} --rtl out --only proof::axi_target::");
+    here.scivia(&format!("{verify} --broken-variants")).exits(0);
+
+    let name = Design::load(here.path("axi.yaml"), &[]).unwrap().name().to_owned();
+    let path = format!("out/rtl/{name}_axi_target.v");
+    let (text, sound) = (here.read(&path), "assign m_axi_awburst = ");
+    assert!(text.contains(sound));
+    here.write(&path, &text.replacen(sound, "assign m_axi_awburst = ~", 1));
+    let proof = &here.scivia(&verify).exits(1).json()["proofs"][0];
+    assert!(proof["reason"].to_string().contains("`assert_writes_increment` fails"), "{proof}");
+    fs::remove_file(proof["wave"].as_str().unwrap()).unwrap();
+}
+
+#[test]
 fn every_proof_has_a_module() {
     let (here, mut idle) = (Workspace::new(), formal::built_in());
-    for example in ["axi.yaml", "torus.yaml"] {
-        let goals = formal::goals(&Design::load(here.path(example), &[]).unwrap(), &idle).unwrap();
+    let with_every_port: &[&str] = &["host.register_port=true"];
+    for (example, keys) in [("axi.yaml", with_every_port), ("torus.yaml", &[][..])] {
+        let goals = formal::goals(&Design::load(here.path(example), keys).unwrap(), &idle).unwrap();
         let found = Vec::from_iter(goals.iter().map(|goal| (goal.proof.block, goal.proof.promise)));
         idle.retain(|proof| !found.contains(&(proof.block, proof.promise)));
     }

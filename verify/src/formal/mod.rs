@@ -6,11 +6,15 @@
 mod arbiters;
 mod crc;
 mod goal;
+mod link;
 mod model;
+mod ports;
 mod proof;
 mod prover;
 mod queues;
 mod solvers;
+mod tlb;
+mod unroll;
 
 use scivia_gen::synth;
 use scivia_sim::ModelError;
@@ -21,7 +25,15 @@ pub use prover::{Outcome, Prover, Refutation};
 
 /// Those that `scivia verify --formal` runs.
 pub fn built_in() -> Vec<Proof> {
-    [queues::proofs(), arbiters::proofs(), crc::proofs()].concat()
+    [
+        queues::proofs(),
+        arbiters::proofs(),
+        crc::proofs(),
+        link::proofs(),
+        tlb::proofs(),
+        ports::proofs(),
+    ]
+    .concat()
 }
 
 /// Why the proofs could not be tried.

@@ -6,6 +6,7 @@ use std::path::Path;
 use scivia_gen::synth::Tool;
 use scivia_sim::Rtl;
 
+use super::proof::label;
 use super::{Error, Goal};
 
 /// Assertions that only their own block's proof can settle, which the blocks above leave out.
@@ -34,9 +35,12 @@ pub enum Format {
     Words,
     /// And-gates and flip-flops, in [`GATES`].
     Gates,
+    /// Words and arrays, in [`NETLIST`].
+    Netlist,
 }
 
 pub const WORDS: &str = "model.smt2";
+pub const NETLIST: &str = "model.btor";
 pub const GATES: &str = "model.aig";
 
 /// A flat netlist, in a folder of its own.
@@ -63,10 +67,12 @@ impl<'a> Model<'a> {
         script.push(format!("chformal -assume2assert {top} %n; flatten"));
         let ignored = LEFT_TO_THEIR_BLOCKS.iter().chain(goal.proof.ignoring);
         script.extend(ignored.map(|pattern| format!("chformal -assert -remove c:{pattern}")));
+        let granted = goal.proof.granting.iter();
+        script.extend(granted.map(|pattern| format!("chformal -assert2assume c:{pattern}")));
         let lemmas = "c:lemma_* c:*.lemma_*";
         script.extend([
             format!("chformal -assert2assume {lemmas}; tee -q -o lemmas select -list {lemmas}"),
-            format!("select -assert-any c:assert_{}", goal.proof.fault.breaks),
+            format!("select -assert-any c:{}", label("assert", goal.proof.fault.breaks)),
             "write_rtlil flat.il".into(),
         ]);
         Tool::yosys(folder)?.run(&["-q", "-p", &script.join("; ")])?;
@@ -79,11 +85,14 @@ impl<'a> Model<'a> {
         let choice = match question {
             Question::Failure => "chformal -cover -remove".into(),
             Question::Cover(name) => format!(
-                "select -assert-any c:cover_{name}; chformal -assert -cover -remove c:cover_{name} %n"
+                "select -assert-any c:{0}; chformal -assert -cover -remove c:{0} %n",
+                label("cover", name)
             ),
             Question::Fault => format!(
-                "connect -nomap -set {} {}; chformal -assert -cover -remove c:assert_{} %n",
-                fault.wire, fault.value, fault.breaks
+                "connect -nomap -set {} {}; chformal -assert -cover -remove c:{} %n",
+                fault.wire,
+                fault.value,
+                label("assert", fault.breaks)
             ),
         };
         // Later versions of Yosys need `async2sync` to give each kind of claim its own cell. Each X
@@ -92,6 +101,9 @@ impl<'a> Model<'a> {
         let tidy = "opt_clean; memory_collect; opt -keepdc -fast; wreduce -keepdc; opt_clean";
         let output = match format {
             Format::Words => format!("{tidy}; dffunmap; write_smt2 -wires {WORDS}"),
+            Format::Netlist => format!(
+                "delete -output; opt_clean -purge; memory_collect; dffunmap; write_btor {NETLIST}"
+            ),
             Format::Gates => format!(
                 "delete -output; {tidy}; memory_map; techmap; setundef -undriven -anyseq; \
                  opt_expr; opt_clean; dffunmap; aigmap; opt_clean; \

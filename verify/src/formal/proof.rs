@@ -1,5 +1,7 @@
 //! How to prove one kind of block.
 
+use scivia_rtl::Params;
+
 /// It applies to each module of the block that has the assertion which its fault breaks. Every
 /// assertion of that module and of those below it is proved, given only the module's own `assume`s.
 #[derive(Clone, Debug)]
@@ -18,6 +20,11 @@ pub struct Proof {
     pub without: &'static [&'static str],
     /// Assertions below that are left out, as patterns such as `*.assert_order_*`.
     pub ignoring: &'static [&'static str],
+    /// Assumptions of blocks below that it takes for granted too, as patterns.
+    pub granting: &'static [&'static str],
+    /// Makes the design on which to look for the covers and the broken variant, if they take too many
+    /// cycles on a large one.
+    pub shrink: Option<fn(&mut Params)>,
     /// Whatever makes it weaker than its name says, for the report.
     pub notes: &'static [&'static str],
 }
@@ -33,6 +40,8 @@ impl Proof {
         cycles: 12,
         without: &[],
         ignoring: &[],
+        granting: &[],
+        shrink: None,
         notes: &[],
     };
 }
@@ -42,6 +51,8 @@ pub enum Method {
     /// The assertions follow from their having held for this many cycles. With z3, which takes a
     /// RAM of any depth.
     Induction(u32),
+    /// `Induction(1)` for hundreds of assertions, which ABC takes one at a time.
+    LargeInduction,
     /// ABC's `pdr` finds the invariants by itself. For little state.
     Reachability,
     /// The assertions hold a cycle after any state at all, by ABC's decision diagrams. Sums of many
@@ -59,5 +70,12 @@ pub struct Fault {
     /// `0`, `~0` for all ones, or another wire that is as wide.
     pub value: &'static str,
     /// The name of the block's assertion that must then fail, after that of its ghost if it has one.
+    /// Like a cover's, it may follow instances too.
     pub breaks: &'static str,
+}
+
+/// The label of a claim, in a flat netlist.
+pub(super) fn label(kind: &str, name: &str) -> String {
+    let (instances, own) = name.split_at(name.rfind('.').map_or(0, |dot| dot + 1));
+    format!("{instances}{kind}_{own}")
 }

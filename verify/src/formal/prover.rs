@@ -11,9 +11,13 @@ use scivia_sim::Rtl;
 
 use super::model::{Format, Model, Question};
 use super::solvers::{Answer, Solvers, WAVE};
+use super::unroll::Unrolling;
 use super::{Error, Goal, Method, Proof};
 
 const LEMMAS: &str = "given that a cursor visits each address once, which has its own proof";
+
+const STEP_FAILS: &str =
+    "fails in the step of the induction, perhaps from a state that cannot arise";
 
 pub struct Prover<'a> {
     pub rtl: &'a Rtl,
@@ -66,12 +70,16 @@ impl Prover<'_> {
 
     fn settle(&self, goal: &Goal) -> Result<Outcome, Error> {
         let (folder, proof) = (tempfile::tempdir()?, &goal.proof);
-        let attempt = Attempt {
+        let mut attempt = Attempt {
             proof,
             model: Model::read(goal, self.rtl, folder.path())?,
             solvers: Solvers { folder: folder.path(), seconds: self.seconds },
         };
         let mut failure = attempt.prove()?;
+        let has_lemmas = attempt.model.has_lemmas;
+        if let (None, Some(shrunk)) = (&failure, goal.shrunk(self.rtl.name())?) {
+            attempt.model = Model::read(goal, &shrunk, folder.path())?;
+        }
         for cover in proof.covers {
             if failure.is_none() {
                 failure = attempt.find(Question::Cover(cover), &format!("`cover_{cover}`"))?;
@@ -84,7 +92,7 @@ impl Prover<'_> {
         }
         let depth = (proof.method == Method::Bounded).then_some(proof.cycles);
         let bound = depth.map(|depth| format!("bounded: only the first {depth} cycles"));
-        let notes = proof.notes.iter().copied().chain(attempt.model.has_lemmas.then_some(LEMMAS));
+        let notes = proof.notes.iter().copied().chain(has_lemmas.then_some(LEMMAS));
         let notes = bound.into_iter().chain(notes.map(str::to_owned)).collect();
         Ok(Outcome { name: goal.name.clone(), depth, notes, failure })
     }
@@ -102,6 +110,7 @@ impl Attempt<'_> {
         self.model.write(Question::Failure, self.format())?;
         let answer = match self.proof.method {
             Method::Induction(depth) => return self.induct(depth),
+            Method::LargeInduction => self.induct_on_netlist()?,
             Method::Reachability => solvers.reachability()?,
             Method::Bounded => solvers.search_gates(cycles)?,
             // The first cycle is the only one that follows no other.
@@ -148,6 +157,19 @@ impl Attempt<'_> {
         }
     }
 
+    fn induct_on_netlist(&self) -> Result<Answer, Error> {
+        let base = self.solvers.search_netlist(Unrolling::Start(1))?;
+        if base != Answer::Holds {
+            return Ok(base);
+        }
+        let step = self.solvers.search_netlist(Unrolling::Step)?;
+        let Answer::Fails { labels, .. } = step else { return Ok(step) };
+        Ok(match self.solvers.search_netlist(Unrolling::Start(self.proof.cycles as usize))? {
+            failure @ Answer::Fails { .. } => failure,
+            _ => Answer::Open(format!("`{}` {STEP_FAILS}", labels.concat())),
+        })
+    }
+
     /// Fails unless the solver finds what is `wanted`.
     fn find(&self, question: Question, wanted: &str) -> Result<Option<Refutation>, Error> {
         let cycles = self.proof.cycles;
@@ -155,6 +177,7 @@ impl Attempt<'_> {
         let answer = match self.format() {
             Format::Words => self.solvers.search_words(0, cycles)?,
             Format::Gates => self.solvers.search_gates(cycles)?,
+            Format::Netlist => self.solvers.search_netlist(Unrolling::Start(cycles as usize))?,
         };
         let reason = match answer {
             Answer::Fails { .. } => return Ok(None),
@@ -165,10 +188,10 @@ impl Attempt<'_> {
     }
 
     fn format(&self) -> Format {
-        if matches!(self.proof.method, Method::Induction(_)) {
-            Format::Words
-        } else {
-            Format::Gates
+        match self.proof.method {
+            Method::Induction(_) => Format::Words,
+            Method::LargeInduction => Format::Netlist,
+            _ => Format::Gates,
         }
     }
 
@@ -180,9 +203,7 @@ impl Attempt<'_> {
         };
         let reason = match cycle {
             Some(cycle) => format!("`{labels}` fails in cycle {cycle}"),
-            None => format!(
-                "`{labels}` fails in the step of the induction, perhaps from a state that cannot arise"
-            ),
+            None => format!("`{labels}` {STEP_FAILS}"),
         };
         let file = tempfile::Builder::new().prefix("scivia-proof-").suffix(".vcd").tempfile()?;
         fs::copy(self.solvers.folder.join(WAVE), &file)?;

@@ -1,12 +1,14 @@
 //! Runs z3 and ABC on a model that has been written, and reads their answers.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
 use scivia_gen::synth::{self, Tool};
 
 use super::Error;
-use super::model::{GATES, WORDS};
+use super::model::{GATES, NETLIST, WORDS};
+use super::unroll::{Netlist, Unrolling};
 
 pub const WAVE: &str = "wave.vcd";
 
@@ -56,6 +58,33 @@ impl Solvers<'_> {
     pub fn search_gates(&self, cycles: u32) -> Result<Answer, Error> {
         let command = format!("bmc3 -F {cycles} -T {}", self.seconds);
         self.abc(&command, &format!("No output asserted in {cycles} frames"))
+    }
+
+    /// A failure of a step has its label, and one from the start its cycle.
+    pub fn search_netlist(&self, unrolling: Unrolling) -> Result<Answer, Error> {
+        let text = fs::read_to_string(self.folder.join(NETLIST))?;
+        let netlist = match Netlist::read(&text) {
+            Ok(netlist) => netlist,
+            Err(line) => return Ok(Answer::Open(format!("the netlist has no gates for `{line}`"))),
+        };
+        fs::write(self.folder.join(GATES), netlist.unroll(unrolling))?;
+        let script = format!("read_aiger {GATES}; bmc3 -g -F 1 -T {}", self.seconds);
+        let log = log_of(&Tool::abc(self.folder)?, &["-c", &script])?;
+        Ok(match (number_after(&log, "Output "), unrolling) {
+            (Some(cycle), Unrolling::Start(_)) => {
+                Answer::Fails { labels: Vec::new(), cycle: Some(cycle) }
+            }
+            (Some(output), Unrolling::Step) => Answer::Fails {
+                labels: vec![netlist.failures[output as usize].0.clone()],
+                cycle: None,
+            },
+            (None, _)
+                if log.contains("No output asserted in 1 frames") && !log.contains("timeout") =>
+            {
+                Answer::Holds
+            }
+            (None, _) => self.open("ABC", &log),
+        })
     }
 
     pub fn reachability(&self) -> Result<Answer, Error> {
