@@ -7,9 +7,13 @@ pub mod axi;
 pub mod pcie;
 #[doc(hidden)]
 pub mod phy;
+#[doc(hidden)]
+pub mod residual;
 pub mod run;
 #[doc(hidden)]
 pub mod self_test;
+#[doc(hidden)]
+pub mod soak;
 
 mod bench;
 mod cluster;
@@ -18,6 +22,7 @@ mod script;
 mod stalls;
 mod traffic;
 mod verilator;
+mod watcher;
 mod workload;
 
 pub use bench::{Bench, PortName, Receiver, Sender};

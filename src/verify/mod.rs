@@ -8,6 +8,7 @@ mod junit;
 mod mutants;
 mod properties;
 mod rerun;
+mod soak;
 
 use std::path::PathBuf;
 
@@ -47,6 +48,8 @@ pub struct Args {
     mutants: mutants::Options,
     #[command(flatten)]
     gates: gates::Options,
+    #[command(flatten)]
+    soak: soak::Options,
 }
 
 pub fn run(args: Args) -> Result<Report, Failure> {
@@ -68,8 +71,10 @@ pub fn run(args: Args) -> Result<Report, Failure> {
 fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     let goals = formal::select(args, design)?;
     let checks = gates::select(args, design)?;
+    let soaks = soak::select(args, design)?;
     let mut others = Vec::from_iter(goals.iter().map(|goal| goal.name.as_str()));
     others.extend(checks.iter().map(|check| check.name.as_str()));
+    others.extend(&soaks);
     let properties = properties::select(design, &args.only, &others)?;
     if args.list {
         let proofs = args.formal.wanted.then(|| formal::list(&goals));
@@ -78,6 +83,7 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
             .into_iter()
             .chain(proofs)
             .chain(gates)
+            .chain([soak::list(&soaks)])
             .collect());
     }
     let rtl = args.rtl.load(design)?;
@@ -97,6 +103,7 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     if args.gates.wanted {
         findings.push(gates::check(design, &rtl, &checks, args.seed)?);
     }
+    findings.push(soak::check(args, design, &rtl, &soaks)?);
     Ok(findings.into_iter().collect())
 }
 

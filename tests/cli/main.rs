@@ -13,6 +13,7 @@ mod proofs;
 mod routes;
 mod run;
 mod sim;
+mod soak;
 mod sweep;
 mod synth;
 mod verify;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use scivia_gen::Design;
-use scivia_sim::Rtl;
+use scivia_sim::{Rtl, Setup, soak};
 use scivia_verify::{Suite, built_in};
 
 static SOUND: LazyLock<(Design, Rtl)> = LazyLock::new(|| {
@@ -64,6 +64,17 @@ fn tlb_that_keeps_its_entries_is_rejected() {
 fn transport_that_ignores_sequence_numbers_is_rejected() {
     let rtl = miswired("referee", "arrival_number", "flow_expected");
     rejection(&rtl, "exactly_once_under_bit_errors");
+}
+
+#[test]
+fn soak_of_that_transport_names_a_message_and_a_shorter_soak_that_meets_it_too() {
+    let (design, rtl) = (&SOUND.0, miswired("referee", "arrival_number", "flow_expected"));
+    let soak =
+        |messages| soak::run(design, &rtl, Setup::new(design), messages, &mut |_| ()).unwrap();
+    let report = soak(1_000_000);
+    assert!(!report.ok && report.problems[0].contains(" from node "), "{:?}", report.problems);
+    assert!(report.enough < 2000, "it took {} messages", report.enough);
+    assert_eq!(soak(report.enough).problems[0], report.problems[0]);
 }
 
 #[test]

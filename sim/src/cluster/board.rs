@@ -79,8 +79,13 @@ impl Board {
         self.power == Power::Off
     }
 
+    /// It has power, and is out of reset.
+    pub fn is_on(&self) -> bool {
+        self.power == Power::On
+    }
+
     pub fn link_up(&self, link: usize) -> bool {
-        self.power == Power::On && self.node.get(self.ports.up[link]) == 1
+        self.is_on() && self.node.get(self.ports.up[link]) == 1
     }
 
     pub fn all_links_up(&self) -> bool {

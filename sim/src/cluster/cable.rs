@@ -27,7 +27,9 @@ named! {
 /// Carries one word a cycle, with bit errors if asked.
 pub struct Cable {
     in_flight: VecDeque<Word>,
-    floating: Floating,
+    /// The word that has entered last, as it will arrive.
+    pub(crate) entered: Word,
+    pub(crate) floating: Floating,
     pub cut: bool,
     error_rate: f64,
     /// Bits that pass unharmed before the next error. Drawing the gap keeps a clean cycle cheap.
@@ -42,6 +44,7 @@ impl Cable {
         in_flight.resize(cycles, Word::default());
         Self {
             in_flight,
+            entered: Word::default(),
             floating,
             cut: false,
             error_rate: 0.0,
@@ -58,12 +61,12 @@ impl Cable {
 
     /// Takes this cycle's word from the sender, if it has power, and gives the receiver's.
     pub fn carry(&mut self, sent: Option<Word>) -> Word {
-        let entering = match sent {
+        self.entered = match sent {
             Some(word) if !self.cut => self.damage(word),
             _ => self.float(),
         };
-        self.in_flight.push_back(entering);
-        self.in_flight.pop_front().unwrap_or(entering)
+        self.in_flight.push_back(self.entered);
+        self.in_flight.pop_front().unwrap_or(self.entered)
     }
 
     fn damage(&mut self, word: Word) -> Word {

@@ -110,7 +110,12 @@ impl Cluster {
             }
             Ok(board.host.pcie().host.is_ready().then_some(()))
         })?;
+        // The last driver cannot close, since its node has forgotten it.
         self.agents[node] = None;
+        let pcie = self.boards[node].host.pcie_mut();
+        std::mem::take(&mut pcie.driver_pages)
+            .into_iter()
+            .for_each(|page| pcie.host.memory.free(page));
         let life = self.life(node);
         let device = NodeDevice { cluster: self, meanwhile, node, life, failure: None };
         let agent = device.serve(|device| {
@@ -176,9 +181,10 @@ impl Device for NodeDevice<'_> {
     }
 
     fn allocate_page(&mut self) -> Option<u64> {
-        let memory = &mut self.cluster.host(self.node).memory;
-        let physical = memory.allocate(1);
-        memory.write(physical, &JUNK);
+        let pcie = self.cluster.boards[self.node].host.pcie_mut();
+        let physical = pcie.host.memory.allocate(1);
+        pcie.host.memory.write(physical, &JUNK);
+        pcie.driver_pages.insert(physical);
         Some(physical)
     }
 
@@ -189,7 +195,7 @@ impl Device for NodeDevice<'_> {
     /// The driver's own pages vanish, so that a late write to one is a violation.
     fn release_page(&mut self, physical: u64) {
         let pcie = self.cluster.boards[self.node].host.pcie_mut();
-        if pcie.process.address(physical).is_none() {
+        if pcie.driver_pages.remove(&physical) {
             pcie.host.memory.free(physical);
         }
     }

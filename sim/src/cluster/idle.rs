@@ -41,6 +41,11 @@ impl Cluster {
         self.timing.rest + self.timing.silence + START_UP_CYCLES
     }
 
+    /// Longer than a ring takes to start again, once its cables work.
+    pub(crate) fn start_up_cycles(&self) -> u64 {
+        START_UP_CYCLES.max(8 * self.design.params().link_timing().longest_lap)
+    }
+
     /// Lets time pass with the nodes' clock stopped.
     pub(crate) fn skip(&mut self, cycles: u64) {
         self.age += cycles;

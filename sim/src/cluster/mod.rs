@@ -17,6 +17,7 @@ mod setup;
 mod stepping;
 mod trace;
 mod verbs;
+mod watching;
 mod windows;
 mod wiring;
 
@@ -41,6 +42,7 @@ pub use windows::{Exported, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
 use crate::bench::RESET_CYCLES;
 use crate::pcie::Settings;
+use crate::watcher::Watcher;
 use crate::{Build, Error, Incident, Recording, Rtl, Wave};
 use board::Board;
 use crew::Crew;
@@ -100,6 +102,7 @@ pub struct Cluster {
     random: Xoshiro256PlusPlus,
     wave: Option<Wave>,
     trace: Option<Trace>,
+    watcher: Option<Box<Watcher>>,
 }
 
 impl Cluster {
@@ -173,6 +176,7 @@ impl Cluster {
             random,
             wave,
             trace: None,
+            watcher: None,
         };
         if cluster.own_clocks.is_some() && !recorded.is_empty() {
             cluster.await_rings()?;

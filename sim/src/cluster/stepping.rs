@@ -7,6 +7,7 @@ use scivia_spec::packet::Word;
 use super::Cluster;
 use super::board::Board;
 use crate::phy::{self, CYCLE, Carried, Clock, Sockets};
+use crate::watcher::Crossing;
 use crate::{Error, Model, ModelError, Wave};
 
 /// Samples of the waves in a tick, if nodes have clocks of their own. `ddr16` needs as many.
@@ -54,6 +55,13 @@ impl Cluster {
                 wire.meter.see(sent);
                 self.trace.iter_mut().try_for_each(|trace| trace.word(cycle, index, word))?;
             }
+            if let Some(watcher) = &mut self.watcher {
+                let crossing = wire.entering(&self.boards[wire.from.node]);
+                let is_heeded = || self.boards[wire.to.node].link_up(wire.to.link);
+                watcher
+                    .see([index, wire.from.node], crossing, is_heeded)
+                    .map_err(wire.blame(cycle))?;
+            }
         }
         if self.wave.is_some() {
             self.boards.iter_mut().for_each(Board::settle);
@@ -85,6 +93,12 @@ impl Cluster {
 
             for [sent, damaged] in carried.words.drain(..) {
                 wire.meter.see(sent);
+                if let Some(watcher) = &mut self.watcher {
+                    let crossing = Crossing { sent: Some(sent), arrived: damaged };
+                    watcher
+                        .see([index, wire.from.node], crossing, || true)
+                        .map_err(wire.blame(cycle))?;
+                }
                 wire.crossing.extend(self.trace.is_some().then_some((*ticks + flight, damaged)));
             }
             while let Some((_, word)) = wire.crossing.pop_front_if(|(tick, _)| *tick <= *ticks) {

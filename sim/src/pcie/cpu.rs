@@ -86,6 +86,11 @@ impl Host {
         self.requests.take_reply(ticket)
     }
 
+    /// Drops old replies, such as those whose programs gave up at a reset.
+    pub(crate) fn forget_unclaimed(&mut self) {
+        self.requests.forget_unclaimed();
+    }
+
     /// Whether an access waits for room in the backlog or for an earlier load. Later ones may still
     /// be given, and wait behind it.
     pub fn cpu_is_stalled(&self) -> bool {

@@ -5,6 +5,9 @@ use super::{HOST_ID, Violation};
 use scivia_spec::tlp::{Completion, Request, Transaction, status};
 use std::collections::BTreeMap;
 
+/// A reply is unclaimed once so many later requests have been made.
+const TICKETS_KEPT: u64 = 1 << 14;
+
 /// Names a request whose reply is still to be fetched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(u64);
@@ -89,6 +92,11 @@ impl Requests {
     pub fn take_reply(&mut self, ticket: Ticket) -> Option<Reply> {
         self.replies.get(&ticket).filter(|&&(_, parts)| parts == 0)?;
         self.replies.remove(&ticket).map(|(reply, _)| reply)
+    }
+
+    pub fn forget_unclaimed(&mut self) {
+        let oldest = self.tickets.saturating_sub(TICKETS_KEPT);
+        self.replies.retain(|ticket, (_, parts)| *parts > 0 || ticket.0 >= oldest);
     }
 
     pub fn ends_bus_mastering(&mut self, answer: &Completion) -> bool {

@@ -129,7 +129,7 @@ impl Traffic {
         let verdict = accesses.barrier.as_ref().map(|barrier| cluster.poll_barrier(barrier));
         let verdict = verdict.transpose()?.flatten();
         accesses.barrier.take_if(|_| verdict.is_some());
-        let first = self.flows[flow].outcomes.len() as u64;
+        let first = self.flows[flow].ended;
         for (number, access) in (first..).zip(&mut accesses.open) {
             if let Some(next) = self.advance(cluster, (flow, number), access, verdict)? {
                 *access = next;

@@ -164,7 +164,7 @@ impl Traffic {
                 };
                 let old = &old[..(request.remote.end - request.remote.start) as usize];
                 request.local.iter().for_each(|&place| cluster.write(place, old));
-                self.scoreboard.locked(flow, self.flows[flow].outcomes.len() as u64, old, now);
+                self.scoreboard.locked(flow, self.flows[flow].ended, old, now);
                 Response::Okay
             }
         };

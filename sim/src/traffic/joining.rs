@@ -74,8 +74,9 @@ impl<P: Program> Run<'_, P> {
             cluster.join([a, b], &mut |cluster| self.after_cycle(cluster))?;
         }
         self.traffic.connections[pair].phase = Phase::Joined;
-        for flow in &mut self.traffic.flows[2 * pair..][..2] {
-            flow.receives = flow.posted;
+        for flow in [2 * pair, 2 * pair + 1] {
+            self.traffic.flows[flow].receives = self.traffic.flows[flow].posted;
+            self.traffic.scoreboard.connected(flow);
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ use super::{Delivery, FlowReport, Latency, Messages, Report};
 
 pub(super) struct Measures {
     flows: BTreeMap<[usize; 2], FlowReport>,
+    /// Whether the flows' lists over time stay empty.
+    pub keeps_only_totals: bool,
     digest: Sha256,
     /// Bytes landed so far, by sender.
     landed: Vec<u64>,
@@ -27,6 +29,7 @@ impl Measures {
     pub fn new(nodes: usize) -> Self {
         Self {
             flows: BTreeMap::new(),
+            keeps_only_totals: false,
             digest: Sha256::new(),
             landed: vec![0; nodes],
             senders: vec![Sender::default(); nodes],
@@ -52,7 +55,9 @@ impl Measures {
 
     pub fn landed(&mut self, nodes: [usize; 2], bytes: usize, now: u64) {
         self.landed[nodes[0]] += bytes as u64;
-        self.flow(nodes).land(now, bytes as u64);
+        if !self.keeps_only_totals {
+            self.flow(nodes).land(now, bytes as u64);
+        }
     }
 
     pub fn stalled(&mut self, nodes: [usize; 2], cycles: u64) {
@@ -61,8 +66,13 @@ impl Measures {
     }
 
     pub fn delivered(&mut self, from: usize, to: usize, payload: &[u8], since: u64, now: u64) {
-        let (flow, bytes) = (self.flow([from, to]), payload.len() as u64);
-        flow.deliveries.push(Delivery { cycle: now, latency: now - since, bytes });
+        let (is_listed, bytes) = (!self.keeps_only_totals, payload.len() as u64);
+        let flow = self.flow([from, to]);
+        flow.deliveries.extend(is_listed.then_some(Delivery {
+            cycle: now,
+            latency: now - since,
+            bytes,
+        }));
         flow.bytes += bytes;
         for number in [from as u64, to as u64, now, bytes] {
             self.digest.update(number.to_le_bytes());

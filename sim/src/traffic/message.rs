@@ -93,7 +93,16 @@ impl Message {
         }
     }
 
-    pub fn count(&self, tally: &mut Tally) {
+    /// Adds it to its flow's counts. Returns what no fault excuses about it, if anything.
+    pub fn count(&self, tally: &mut Tally) -> Option<&'static str> {
+        let (before, misplaced) = (tally.messages.mishaps(), tally.misplaced);
+        self.add_to(tally);
+        let mut grown = tally.messages.mishaps().into_iter().zip(before);
+        let mishap = grown.find_map(|(now, before)| (now != before).then_some(now.1));
+        mishap.or((tally.misplaced > misplaced).then_some("put in another's buffer"))
+    }
+
+    fn add_to(&self, tally: &mut Tally) {
         let (failed, counts) = (self.has_failed(), &mut tally.messages);
         counts.sent += 1;
         counts.failed += u64::from(failed);
@@ -113,6 +122,11 @@ impl Message {
         counts.reordered += u64::from(self.reordered);
         tally.misplaced += u64::from(delivered && self.misplaced);
     }
+}
+
+/// How reports name a message: by its number among those of its flow.
+pub(crate) fn name(number: u64, [from, to]: [usize; 2], op: Op, size: usize) -> String {
+    format!("message {number} from node {from} to {to} ({op}, {size} bytes)")
 }
 
 /// The counts of one flow.

@@ -19,9 +19,10 @@ mod scoreboard;
 mod verdict;
 
 pub use detail::{CableLoad, Delivery, FlowReport, Incident, RingLoad};
+pub(crate) use message::name;
 pub use op::Op;
 pub(crate) use op::{Limit, Path};
-pub(crate) use outcome::Outcome;
+pub(crate) use outcome::{Failure, Outcome};
 pub(crate) use posting::Transfer;
 pub use report::{Counters, Latency, Messages, Report};
 pub use run::Progress;
@@ -56,10 +57,10 @@ pub(crate) fn window_bytes(design: &Design) -> usize {
 #[derive(Default)]
 struct Flow {
     posted: u64,
-    /// How each message has ended at its sender.
-    outcomes: Vec<Outcome>,
-    /// The number of each that failed, and the cycle.
-    failures: Vec<(u64, u64)>,
+    /// Messages that have ended at their sender.
+    ended: u64,
+    /// Oldest first.
+    failures: Vec<Failure>,
     /// The number of the message that the next receive will serve.
     receives: u64,
     accesses: Accesses,
@@ -68,7 +69,7 @@ struct Flow {
 
 impl Flow {
     fn open(&self) -> u64 {
-        self.posted - self.outcomes.len() as u64
+        self.posted - self.ended
     }
 
     fn is_locking(&self) -> bool {
@@ -90,6 +91,8 @@ pub(crate) struct Traffic {
     unpolled: Vec<usize>,
     /// Flows whose CPUs await an answer.
     accessing: Vec<FlowId>,
+    /// Cycles between their looks for it.
+    poll_cycles: u64,
     /// Whether any connection has been stirred in this cycle.
     has_news: bool,
     events_seen: usize,
@@ -107,6 +110,7 @@ impl Traffic {
             registered: vec![None; nodes],
             exported: vec![None; nodes],
             accessing: Vec::new(),
+            poll_cycles: 1,
             has_news: false,
             connections: Vec::new(),
             flows: Vec::new(),
@@ -117,6 +121,14 @@ impl Traffic {
             writes: Vec::new(),
             bytes: Vec::new(),
         }
+    }
+
+    /// For a long run that needs no latencies: it keeps no record of each delivery, and its CPUs
+    /// look for answers only every few cycles, which saves a fifth of the simulator's time.
+    pub fn forgetful(cluster: &Cluster) -> Self {
+        let mut traffic = Self { poll_cycles: 8, ..Self::new(cluster) };
+        traffic.scoreboard.keep_only_totals();
+        traffic
     }
 
     /// Gives a node its buffer. An AXI4 node's memory is there already, so it starts at `offset`.
@@ -157,7 +169,27 @@ impl Traffic {
     }
 
     pub fn outcome(&self, flow: FlowId, number: u64) -> Option<Outcome> {
-        self.flows[flow].outcomes.get(number as usize).copied()
+        let Flow { ended, failures, .. } = &self.flows[flow];
+        let place = failures.binary_search_by_key(&number, |failure| failure.number);
+        (number < *ended).then(|| place.map_or(Outcome::Ok, |place| failures[place].outcome))
+    }
+
+    /// Hands over the flow's failures so far. The run's verdict then leaves them to the caller.
+    pub fn take_failures(&mut self, flow: FlowId) -> Vec<Failure> {
+        std::mem::take(&mut self.flows[flow].failures)
+    }
+
+    /// Whether the scoreboard has found a message lost, duplicated, corrupted or reordered.
+    pub fn has_mishap(&self) -> bool {
+        self.scoreboard.has_mishap()
+    }
+
+    /// Drops the events that are over from the cluster's history. Not for use during a repair.
+    pub fn forget_events(&mut self, cluster: &mut Cluster) {
+        if self.events_seen > 0 && self.events_seen == cluster.history().len() {
+            cluster.forget_past();
+            self.events_seen = 0;
+        }
     }
 
     pub fn arrivals(&self, flow: FlowId) -> u64 {
@@ -171,6 +203,12 @@ impl Traffic {
     /// How many of the flow's messages are over at both ends.
     pub fn settle(&mut self, flow: FlowId, now: u64) -> u64 {
         self.scoreboard.settle(flow, now)
+    }
+
+    /// Whether the flow's receiver may have completions that it is too busy to look at.
+    pub fn is_unpolled(&self, cluster: &Cluster, flow: FlowId) -> bool {
+        let end = self.connections[flow / 2].live_end(cluster, (flow ^ 1) % 2);
+        end.is_some_and(|end| self.unpolled.contains(&end.node))
     }
 
     /// Excuses an unsettled message, whose bytes the program itself is about to disturb.
@@ -208,9 +246,10 @@ impl Traffic {
     }
 
     fn end(&mut self, flow: FlowId, outcome: Outcome, now: u64) {
-        let Flow { outcomes, failures, .. } = &mut self.flows[flow];
-        failures.extend((outcome != Outcome::Ok).then_some((outcomes.len() as u64, now)));
-        outcomes.push(outcome);
+        let Flow { ended, failures, .. } = &mut self.flows[flow];
+        let failure = Failure { number: *ended, cycle: now, outcome };
+        failures.extend((outcome != Outcome::Ok).then_some(failure));
+        *ended += 1;
         self.connections[flow / 2].note(outcome == Outcome::Ok);
         if outcome == Outcome::Transport {
             self.connections[flow / 2].failed_at = Some(now);
@@ -246,7 +285,7 @@ impl Traffic {
         if self.events_seen < cluster.history().len() {
             self.follow_events(cluster);
         }
-        if !self.accessing.is_empty() {
+        if !self.accessing.is_empty() && now.is_multiple_of(self.poll_cycles) {
             self.follow_accesses(cluster)?;
         }
         Ok(std::mem::take(&mut self.has_news))

@@ -18,6 +18,15 @@ named! {
     }
 }
 
+/// A message that ended in an error.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Failure {
+    /// Among those of its flow.
+    pub number: u64,
+    pub cycle: u64,
+    pub outcome: Outcome,
+}
+
 impl Outcome {
     pub(super) fn of(completion: Completion) -> Self {
         let errors = [

@@ -59,6 +59,11 @@ impl Traffic {
         cluster.post_receive(end, &[self.buffer(end.node).slice(offset..offset + size)])
     }
 
+    /// Takes the place of [`post_receive`](Self::post_receive) for a message that is no send.
+    pub fn skip_receive(&mut self, flow: FlowId) {
+        self.flows[flow].receives += 1;
+    }
+
     /// Posts a message on a flow that is [`Ready`](super::Readiness::Ready). What the source holds
     /// now is what must arrive.
     pub fn post(

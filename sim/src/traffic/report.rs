@@ -43,6 +43,9 @@ pub struct Report {
     pub rings: Vec<RingLoad>,
     /// Each sender and receiver that had a message, in order.
     pub flows: Vec<FlowReport>,
+    /// Names a message that was lost, duplicated, corrupted or reordered: the first that was found.
+    #[serde(skip)]
+    pub(crate) mishap: Option<String>,
 }
 
 /// The scoreboard's count of messages.

@@ -135,7 +135,7 @@ impl<'a, P: Program> Run<'a, P> {
         }
         if now.is_multiple_of(PERIOD) {
             self.step_all(cluster)?;
-            let messages = self.traffic.flows.iter().map(|flow| flow.outcomes.len() as u64).sum();
+            let messages = self.traffic.flows.iter().map(|flow| flow.ended).sum();
             (self.progress)(Progress { messages, total: self.total, cycle: now });
             self.watch(cluster)?;
         }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::Op;
 use super::measures::Measures;
-use super::message::{Ending, Message, Tally};
+use super::message::{Ending, Message, Tally, name};
 use super::report::{Messages, Report};
 use matching::Match;
 
@@ -27,6 +27,8 @@ pub(super) struct Scoreboard {
     grace: u64,
     /// Writes that touched no message.
     strays: u64,
+    /// The first that was found, in words.
+    mishap: Option<String>,
     measures: Measures,
 }
 
@@ -41,16 +43,45 @@ struct Flow {
     ended: u64,
     settled: u64,
     arrivals: u64,
-    /// Of its pushes and of its pulls: the addresses where any has been due, and one more than the
-    /// highest number that has arrived.
+    /// The number of the first message on the present connection.
+    connected: u64,
+    /// Of its pushes and of its pulls: the addresses where any has been due.
     reach: [Range<u64>; 2],
-    arrived_up_to: [u64; 2],
+    /// For each [`Order`], one more than the highest number that it has seen.
+    seen_up_to: [u64; 3],
     /// Since when messages have been under way with no byte landing.
     stalled_since: Option<u64>,
     tally: Tally,
 }
 
+/// What must happen in the order of the messages. An RDMA read is promised none with later writes,
+/// and a receive may complete after a later RDMA write has landed.
+#[derive(Clone, Copy)]
+enum Order {
+    PushesLand,
+    PullsLand,
+    ReceivesComplete,
+}
+
 impl Flow {
+    fn keep_order(&mut self, order: Order, index: usize) {
+        let (number, up_to) = (self.first + index as u64, &mut self.seen_up_to[order as usize]);
+        self.messages[index].reordered |= number < *up_to;
+        *up_to = (number + 1).max(*up_to);
+    }
+
+    /// Counts and drops its oldest messages.
+    fn forget(&mut self, count: usize, first_mishap: &mut Option<String>) {
+        for (number, message) in (self.first..).zip(self.messages.drain(..count)) {
+            if let Some(mishap) = message.count(&mut self.tally) {
+                let name = name(number, [self.from, self.to], message.op, message.payload.len());
+                let since = message.since;
+                first_mishap.get_or_insert(format!("{name}, of cycle {since}, was {mishap}"));
+            }
+        }
+        self.first += count as u64;
+    }
+
     fn posted(&self) -> u64 {
         self.first + self.messages.len() as u64
     }
@@ -68,6 +99,7 @@ impl Scoreboard {
             history,
             grace,
             strays: 0,
+            mishap: None,
             measures: Measures::new(nodes),
         }
     }
@@ -76,6 +108,19 @@ impl Scoreboard {
         [from, to].into_iter().for_each(|node| self.touching[node].push(self.flows.len()));
         self.flows.push(Flow { from, to, ..Flow::default() });
         self.flows.len() - 1
+    }
+
+    pub fn keep_only_totals(&mut self) {
+        self.measures.keeps_only_totals = true;
+    }
+
+    pub fn has_mishap(&self) -> bool {
+        self.mishap.is_some()
+    }
+
+    /// The flow has a new connection, whose receives serve no earlier message.
+    pub fn connected(&mut self, flow: usize) {
+        self.flows[flow].connected = self.flows[flow].posted();
     }
 
     pub fn posted(&mut self, flow: usize, message: Message, now: u64) {
@@ -112,7 +157,7 @@ impl Scoreboard {
         }
         let Some(Match { flow, index, part, misplaced }) = self.identify(node, address, bytes)
         else {
-            self.blame(node, address, bytes.len());
+            self.blame(node, address, bytes.len(), now);
             return None;
         };
         let Flow { from, to, .. } = self.flows[flow];
@@ -125,7 +170,9 @@ impl Scoreboard {
         message.land(part);
         message.misplaced |= misplaced;
         self.measures.landed([from, to], bytes.len(), now);
-        if !matches!(message.op, Op::Send | Op::Atomic) && message.is_whole() {
+        if message.op == Op::Send && message.is_whole() {
+            self.flows[flow].keep_order(Order::PushesLand, index);
+        } else if message.op != Op::Atomic && message.is_whole() {
             message.reordered = !has_last_byte && !message.op.pulls();
             self.arrive(flow, index, now);
         }
@@ -150,9 +197,10 @@ impl Scoreboard {
 
     /// The receiver has found a successful receive completion of this length in its memory.
     pub fn received(&mut self, flow: usize, length: usize, now: u64) {
-        let messages = &mut self.flows[flow].messages;
+        let Flow { from, to, first, connected, ref mut messages, .. } = self.flows[flow];
+        let earlier = connected.saturating_sub(first) as usize;
         let awaited = |message: &Message| message.op == Op::Send && !message.arrived;
-        let whole = (messages.iter().enumerate())
+        let whole = (messages.iter().enumerate().skip(earlier))
             .filter(|(_, message)| awaited(message) && message.is_whole())
             .filter(|(_, message)| message.payload.len() == length)
             .min_by_key(|(_, message)| message.has_failed());
@@ -161,9 +209,14 @@ impl Scoreboard {
             self.end_stall(flow, now);
         } else if messages.iter().all(|message| !message.duplicated) {
             // A duplicate's own completion is not held against another message.
-            match messages.iter_mut().find(|message| awaited(message)) {
+            match messages.iter_mut().skip(earlier).find(|message| awaited(message)) {
                 Some(message) => message.corrupted = true,
-                None => self.flows[flow].tally.messages.duplicated += 1,
+                None => {
+                    self.flows[flow].tally.messages.duplicated += 1;
+                    self.mishap.get_or_insert(format!(
+                        "in cycle {now}, node {to} received {length} bytes more than node {from} sent"
+                    ));
+                }
             }
         }
     }
@@ -211,8 +264,7 @@ impl Scoreboard {
             }
         }
         let forgotten = flow.index(flow.settled).saturating_sub(self.history);
-        flow.first += forgotten as u64;
-        flow.messages.drain(..forgotten).for_each(|message| message.count(&mut flow.tally));
+        flow.forget(forgotten, &mut self.mishap);
         flow.settled
     }
 
@@ -222,24 +274,23 @@ impl Scoreboard {
         for flow in 0..self.flows.len() {
             self.end_stall(flow, now);
             let flow = &mut self.flows[flow];
-            flow.messages.iter().for_each(|message| message.count(&mut flow.tally));
+            flow.forget(flow.messages.len(), &mut self.mishap);
             flow.tally.add_to(&mut messages);
             flow.tally.add_to(&mut self.measures.flow([flow.from, flow.to]).messages);
         }
-        Report { messages, ..self.measures.finish(now) }
+        Report { messages, mishap: self.mishap, ..self.measures.finish(now) }
     }
 
     fn arrive(&mut self, flow: usize, index: usize, now: u64) {
         let flow = &mut self.flows[flow];
-        let number = flow.first + index as u64;
+        match flow.messages[index].op {
+            Op::Send => flow.keep_order(Order::ReceivesComplete, index),
+            Op::RdmaWrite | Op::Store => flow.keep_order(Order::PushesLand, index),
+            Op::RdmaRead => flow.keep_order(Order::PullsLand, index),
+            Op::Load | Op::Atomic => {}
+        }
         let message = &mut flow.messages[index];
         message.arrived = true;
-        // Loads and locks are promised no order, and an RDMA read none with later writes.
-        if !matches!(message.op, Op::Load | Op::Atomic) {
-            let arrived_up_to = &mut flow.arrived_up_to[usize::from(message.op.pulls())];
-            message.reordered |= number < *arrived_up_to;
-            *arrived_up_to = (number + 1).max(*arrived_up_to);
-        }
         flow.arrivals += 1;
         self.measures.delivered(flow.from, flow.to, &message.payload, message.since, now);
     }

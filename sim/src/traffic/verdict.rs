@@ -1,6 +1,6 @@
 //! Which failed messages a fault excuses: those whose pair had no route, or lost an end.
 
-use super::{FlowId, Incident, Run};
+use super::{Failure, FlowId, Incident, Run};
 use crate::Cluster;
 
 /// The cycle in which each node was first killed, reset or stalled.
@@ -29,17 +29,18 @@ impl<P> Run<'_, P> {
         let flows = self.traffic.flows.iter().enumerate();
         let failed = flows.flat_map(|(id, flow)| flow.failures.iter().map(move |&end| (id, end)));
         let (excused, others) = failed
-            .filter(|&(flow, (number, _))| !self.judged.contains(&(flow, number)))
-            .partition::<Vec<_>, _>(|&(flow, (_, cycle))| {
+            .filter(|&(flow, Failure { number, .. })| !self.judged.contains(&(flow, number)))
+            .partition::<Vec<_>, _>(|&(flow, Failure { cycle, .. })| {
                 let nodes = self.traffic.nodes(flow);
                 downs.excuse(nodes, cycle) || cluster.were_parted(nodes, cycle)
             });
         [excused, others].map(|failed| self.describe(&failed))
     }
 
-    fn describe(&self, failed: &[(FlowId, (u64, u64))]) -> Option<String> {
-        let &(flow, (number, cycle)) = failed.iter().min_by_key(|(_, (_, cycle))| cycle)?;
-        let ([from, to], outcome) = (self.traffic.nodes(flow), self.traffic.outcome(flow, number)?);
+    fn describe(&self, failed: &[(FlowId, Failure)]) -> Option<String> {
+        let &(flow, Failure { cycle, outcome, .. }) =
+            failed.iter().min_by_key(|(_, failure)| failure.cycle)?;
+        let [from, to] = self.traffic.nodes(flow);
         Some(format!(
             "messages failed: {}, such as one from {from} to {to} with status {outcome} at cycle {cycle}",
             failed.len()

@@ -1,5 +1,7 @@
 //! A PCI Express host with its one process, and the node's two streams.
 
+use std::collections::BTreeSet;
+
 use scivia_gen::Design;
 use scivia_spec::tlp::Beat;
 
@@ -10,6 +12,8 @@ use crate::{Instance, Model, ModelError, Port};
 pub(in crate::cluster) struct PcieHost {
     pub host: Host,
     pub process: Process,
+    /// The physical addresses of the pages that its driver has for itself.
+    pub driver_pages: BTreeSet<u64>,
     /// The physical address and length of each write that the cluster has yet to collect.
     pub writes: Vec<(u64, usize)>,
     /// Off when the memory is not `process`'s.
@@ -21,7 +25,8 @@ pub(in crate::cluster) struct PcieHost {
 impl PcieHost {
     pub fn new(design: &Design, node: usize, settings: Settings) -> Self {
         let (host, process) = (Host::of_design(design, settings), Process::new(node));
-        Self { host, process, writes: Vec::new(), lists_writes: true, landed: 0 }
+        let driver_pages = BTreeSet::new();
+        Self { host, process, driver_pages, writes: Vec::new(), lists_writes: true, landed: 0 }
     }
 
     pub fn tick(&mut self, shown: Pins) -> Result<(), String> {

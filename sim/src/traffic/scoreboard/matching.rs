@@ -62,7 +62,7 @@ impl Scoreboard {
     }
 
     /// Charges wrong bytes to the newest message whose place they touch, or to none.
-    pub(super) fn blame(&mut self, node: usize, address: u64, bytes: usize) {
+    pub(super) fn blame(&mut self, node: usize, address: u64, bytes: usize, now: u64) {
         for &flow in &self.touching[node] {
             let Flow { from, messages, .. } = &mut self.flows[flow];
             let touched = messages.iter_mut().rev().find(|message| {
@@ -76,5 +76,8 @@ impl Scoreboard {
             }
         }
         self.strays += 1;
+        self.mishap.get_or_insert(format!(
+            "in cycle {now}, node {node} wrote {bytes} bytes at {address:#x}, which are no message's"
+        ));
     }
 }

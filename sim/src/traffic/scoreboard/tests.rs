@@ -260,3 +260,23 @@ fn an_atomic_must_write_its_sum_once_and_return_the_old_value() {
     assert_eq!(judge(&[5, 7], 3), [0, 0, 1]);
     assert_eq!(judge(&[5], 5), [0, 0, 1]);
 }
+
+#[test]
+fn a_write_may_land_before_an_earlier_receive_completes_but_not_before_its_data() {
+    for (order, reordered) in [([0, 1], 0), ([1, 0], 1)] {
+        let mut board = Scoreboard::new(2, 4, 100);
+        board.add_flow(0, 1);
+        for (number, op) in [Op::Send, Op::RdmaWrite].into_iter().enumerate() {
+            board.posted(0, Message::new(op, place(number), payload(number), 0), 0);
+        }
+        order
+            .into_iter()
+            .for_each(|number| _ = board.written(1, place(number), &payload(number), 5));
+        board.received(0, SIZE, 6);
+        (0..2).for_each(|_| board.ended(0, true, 20));
+        let report = board.finish(30);
+        assert_eq!(report.messages.reordered, reordered);
+        let named = "message 0 from node 0 to 1 (send, 16 bytes), of cycle 0, was reordered";
+        assert_eq!(report.mishap.as_deref(), (reordered > 0).then_some(named));
+    }
+}
