@@ -10,7 +10,7 @@ use crate::built_in;
 /// A node holds a bridge and a network, whose parts are the blocks.
 const BLOCK_DEPTH: usize = 2;
 
-/// Each module that the `wanted` blocks use, or that any does, with the first such block.
+/// Each module with the first block that uses it. If some are `wanted`, no other may use it.
 ///
 /// A block is an instance near the top, or a module for which a group of properties is named.
 pub fn by_module(
@@ -36,6 +36,9 @@ pub fn by_module(
     if let Some(name) = wanted.iter().find(|name| !known.contains(*name)) {
         return Err(Error::NoBlock { name: name.clone(), known: Vec::from_iter(known) });
     }
-    uses.retain(|(block, _)| wanted.is_empty() || wanted.iter().any(|name| name == block));
+    let is_wanted = |block: &str| wanted.is_empty() || wanted.iter().any(|name| name == block);
+    let others = uses.iter().filter(|(block, _)| !is_wanted(block));
+    let others = BTreeSet::from_iter(others.map(|&(_, name)| name));
+    uses.retain(|(_, name)| !others.contains(name));
     Ok(uses.into_iter().rev().map(|(block, name)| (name.clone(), block.to_owned())).collect())
 }
