@@ -22,5 +22,7 @@ pub use local::local;
 pub use local::{Outlook, local_with};
 pub use router::{route, route_within};
 pub use tables::Tables;
+#[doc(hidden)]
+pub use topology::Hop;
 pub use topology::{Ring, Topology};
 pub use waits::Queue;

@@ -19,6 +19,14 @@ impl Ring {
     }
 }
 
+/// From one member of a ring to the next. Each end is a node and its link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hop {
+    pub ring: usize,
+    pub from: (usize, usize),
+    pub to: (usize, usize),
+}
+
 /// A connected set of rings. It is cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topology {
@@ -118,6 +126,16 @@ impl Topology {
         let members = &self.rings[self.links[node][link]].members;
         let position = members.iter().take_while(|&&member| member != node).count();
         members[(position + 1) % members.len()]
+    }
+
+    /// Each ring's cables in the order of flow, from its first member on.
+    #[doc(hidden)]
+    pub fn hops(&self) -> impl Iterator<Item = Hop> {
+        self.rings.iter().enumerate().flat_map(move |(ring, Ring { members, .. })| {
+            let end = move |&node| (node, self.link_on(node, ring).expect("it is a member"));
+            let pairs = members.iter().zip(members.iter().cycle().skip(1));
+            pairs.map(move |(from, to)| Hop { ring, from: end(from), to: end(to) })
+        })
     }
 
     /// The nodes without a host, in order.

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use scivia_rtl::self_test::Family;
 
-use super::pin::read_as_text;
+use crate::units::read_as_text;
 use crate::{units::ValueError, wording::quoted};
 
 /// An ECP5's name with each speed grade, and nextpnr's flag for it.

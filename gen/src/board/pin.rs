@@ -5,27 +5,12 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{units::ValueError, wording::quoted};
+use crate::{
+    units::{ValueError, read_as_text},
+    wording::quoted,
+};
 
 const LONGEST: usize = 32;
-
-/// Gives `serde` a type that has `FromStr` and `Display`.
-macro_rules! read_as_text {
-    ($($type:ident),+) => {$(
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $type {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $crate::units::from_text(deserializer)
-            }
-        }
-    )+};
-}
-pub(super) use read_as_text;
 
 read_as_text!(Label, Ball, Pin);
 

@@ -28,14 +28,10 @@ pub(super) fn page(design: &Design, board: &Board, pins: &[Placement]) -> String
         }
     }
     page += "\n## Rings\n\n| Ring | From | To |\n|---|---|---|\n";
-    for (index, ring) in design.rings().iter().enumerate() {
-        let end = |&node: &usize| {
-            let link = topology.links(node).iter().position(|&ring| ring == index);
-            format!("node {node}, link {}", link.expect("a member has a link on its ring"))
-        };
-        for (from, to) in ring.members.iter().zip(ring.members.iter().cycle().skip(1)) {
-            let _ = writeln!(page, "| {} | {} | {} |", ring.name, end(from), end(to));
-        }
+    let end = |(node, link)| format!("node {node}, link {link}");
+    for hop in topology.hops() {
+        let ring = &design.rings()[hop.ring].name;
+        let _ = writeln!(page, "| {ring} | {} | {} |", end(hop.from), end(hop.to));
     }
     page
 }

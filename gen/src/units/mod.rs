@@ -199,8 +199,8 @@ impl Display for Time {
     }
 }
 
-/// Gives `serde` and `schemars` a type that has `FromStr`, `Display` and `schema()`.
-macro_rules! written_as_text {
+/// Gives `serde` a type that has `FromStr` and `Display`.
+macro_rules! read_as_text {
     ($($type:ident),+) => {$(
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -213,6 +213,14 @@ macro_rules! written_as_text {
                 $crate::units::from_text(deserializer)
             }
         }
+    )+};
+}
+pub(crate) use read_as_text;
+
+/// Likewise, and gives `schemars` one that also has `schema()`.
+macro_rules! written_as_text {
+    ($($type:ident),+) => {$(
+        $crate::units::read_as_text!($type);
 
         impl schemars::JsonSchema for $type {
             fn schema_name() -> std::borrow::Cow<'static, str> {

@@ -82,22 +82,16 @@ impl Cluster {
 }
 
 fn sockets(topology: &Topology) -> Vec<Socket> {
-    let links_of =
-        |id| topology.links(id).iter().enumerate().map(move |(link, &ring)| (id, link, ring));
+    let links_of = |id| (0..topology.links(id).len()).map(move |link| (id, link));
     let ends: Vec<_> = (0..topology.nodes()).flat_map(links_of).collect();
     let leaving: HashMap<_, _> =
-        ends.iter().enumerate().map(|(cable, &(id, _, ring))| ((id, ring), cable)).collect();
-    let mut arriving = HashMap::new();
-    for (ring, members) in topology.rings().iter().map(|ring| &ring.members).enumerate() {
-        for (&from, &to) in members.iter().zip(members.iter().cycle().skip(1)) {
-            arriving.insert((to, ring), leaving[&(from, ring)]);
-        }
-    }
-    let socket = |&(id, link, ring): &(usize, usize, usize)| Socket {
+        ends.iter().enumerate().map(|(cable, &end)| (end, cable)).collect();
+    let arriving: HashMap<_, _> = topology.hops().map(|hop| (hop.to, leaving[&hop.from])).collect();
+    let socket = |end @ &(id, link): &(usize, usize)| Socket {
         id: id.to_bits(),
         link: link.to_bits(),
-        leaving: leaving[&(id, ring)].to_bits(),
-        arriving: arriving[&(id, ring)].to_bits(),
+        leaving: leaving[end].to_bits(),
+        arriving: arriving[end].to_bits(),
     };
     ends.iter().map(socket).collect()
 }

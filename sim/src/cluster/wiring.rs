@@ -68,18 +68,14 @@ impl Cluster {
 
 /// Each ring's cables in the order of flow, from its first member on.
 pub(super) fn lay_cables(design: &Design, setup: &Setup, random: &mut impl Rng) -> Vec<Wire> {
-    let mut wires = Vec::new();
-    for (ring, members) in design.rings().iter().map(|ring| &ring.members).enumerate() {
-        let link = |node| design.topology().link_on(node, ring).expect("it is a member");
-        for (&from, &to) in members.iter().zip(members.iter().cycle().skip(1)) {
-            let [from, to] = [from, to].map(|node| Socket { node, link: link(node) });
-            let mut cable = Cable::new(design.cable(), setup.floating, random.random());
-            let line = phy::line(design, setup.skew, &mut cable);
-            let (crossing, meter) = Default::default();
-            wires.push(Wire { cable, line, crossing, ring, from, to, meter });
-        }
-    }
-    wires
+    let wires = design.topology().hops().map(|hop| {
+        let [from, to] = [hop.from, hop.to].map(|(node, link)| Socket { node, link });
+        let mut cable = Cable::new(design.cable(), setup.floating, random.random());
+        let line = phy::line(design, setup.skew, &mut cable);
+        let (crossing, meter) = Default::default();
+        Wire { cable, line, crossing, ring: hop.ring, from, to, meter }
+    });
+    wires.collect()
 }
 
 #[cfg(test)]

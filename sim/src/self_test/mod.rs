@@ -8,7 +8,8 @@ mod terminal;
 
 use std::fmt;
 
-use scivia_gen::{Board, Design, Ring};
+use scivia_gen::{Board, Design};
+use scivia_routes::Hop;
 use serde::Serialize;
 
 use crate::{Error, Event, Rtl};
@@ -46,7 +47,8 @@ impl Trial {
         let wiring = bench_board::Wiring::new(&model, design, &settings)?;
         let boards = (0..design.nodes()).map(|id| BenchBoard::new(&model, &wiring, id, self));
         let mut boards = Vec::from_iter(boards);
-        let mut cables = cables(design);
+        let cable = |Hop { ring, from, to }| Cable { ring, from, to, is_plugged: true };
+        let mut cables = Vec::from_iter(design.topology().hops().map(cable));
         let mut events = self.events.clone();
         events.sort_by_key(|&(cycle, _)| std::cmp::Reverse(cycle));
 
@@ -79,20 +81,6 @@ impl Trial {
         };
         Some(format!("board {board}: {complaint}"))
     }
-}
-
-/// Each ring's, in its order.
-fn cables(design: &Design) -> Vec<Cable> {
-    let rings = design.rings().iter().enumerate();
-    let cables = rings.flat_map(|(ring, Ring { members, .. })| {
-        let end = move |&node: &usize| {
-            let link = design.topology().links(node).iter().position(|&other| other == ring);
-            (node, link.expect("a member has a link on its ring"))
-        };
-        let hops = members.iter().zip(members.iter().cycle().skip(1));
-        hops.map(move |(from, to)| Cable { ring, from: end(from), to: end(to), is_plugged: true })
-    });
-    cables.collect()
 }
 
 fn plug(cables: &mut [Cable], design: &Design, event: &Event) {
