@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rand::Rng;
 
 use super::Bench;
-use super::stream::Agent;
+use super::agents::Agent;
 use crate::axi::{Manager, Ram, Wires};
 use crate::{Instance, Model, ModelError};
 

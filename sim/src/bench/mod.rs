@@ -1,5 +1,6 @@
 //! A testbench around one block.
 
+mod agents;
 mod axi;
 mod stream;
 
@@ -7,9 +8,9 @@ use std::cell::{RefCell, RefMut};
 use std::path::Path;
 use std::rc::Rc;
 
+use agents::{Agent, Wires};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use stream::{Agent, Wires};
 pub use stream::{Receiver, Sender};
 
 use crate::{Build, Fault, Instance, ModelError, Port, Rtl, Wave};
@@ -83,14 +84,12 @@ impl Bench {
 
     /// Drives an input, until it is set again, with as many low bits of `value` as it has.
     pub fn set(&self, port: impl PortName, value: u64) {
-        let port = port.on(self);
-        self.instance.borrow_mut().set(port, value);
+        self.set_port(port.on(self), value);
     }
 
     /// The value that the next clock edge would see.
     pub fn get(&self, port: impl PortName) -> u64 {
-        let port = port.on(self);
-        self.settled().get(port)
+        self.get_port(port.on(self))
     }
 
     /// Like [`set`](Self::set) for a port of any width, low word first.
@@ -183,11 +182,22 @@ impl Bench {
         Ok(receiver.take().expect("the wait ended with an item"))
     }
 
-    fn wires<const N: usize>(&self, stream: &str, fields: [&str; N]) -> Wires<N> {
+    // Not generic, so optimised even for a test that is not.
+    #[inline(never)]
+    fn set_port(&self, port: Port, value: u64) {
+        self.instance.borrow_mut().set(port, value);
+    }
+
+    #[inline(never)]
+    fn get_port(&self, port: Port) -> u64 {
+        self.settled().get(port)
+    }
+
+    fn wires<const N: usize>(&self, stream: &str, fields: [&str; N]) -> Wires {
         let pattern = if stream.contains('*') { stream.to_owned() } else { format!("{stream}_*") };
         let port = |part| self.port(&pattern.replace('*', part));
         let (valid, ready) = (port("valid"), port("ready"));
-        Wires { name: stream.to_owned(), valid, ready, fields: fields.map(port) }
+        Wires { name: stream.to_owned(), valid, ready, fields: fields.map(port).into() }
     }
 
     fn attach<T>(&mut self, (handle, agent): (T, Rc<RefCell<dyn Agent>>)) -> T {

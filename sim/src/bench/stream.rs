@@ -1,81 +1,17 @@
 //! Drivers and monitors of valid/ready streams.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rand::Rng;
-
-use crate::stalls::Stalls;
-use crate::{Instance, Port};
-
-/// The bench's end of a stream.
-pub(super) trait Agent {
-    /// Sets this cycle's inputs. May be called more than once a cycle.
-    fn drive(&self, instance: &mut Instance);
-    /// Observes the settled ports just before the clock rises.
-    fn sample(&mut self, instance: &Instance, cycle: u64) -> Result<(), String>;
-    /// Takes no part in the cycles of a reset.
-    fn reset(&mut self, instance: &mut Instance);
-}
-
-pub(super) struct Wires<const N: usize> {
-    pub name: String,
-    pub valid: Port,
-    pub ready: Port,
-    pub fields: [Port; N],
-}
-
-struct Sending<const N: usize> {
-    wires: Wires<N>,
-    stalls: Stalls,
-    queue: VecDeque<[u64; N]>,
-    /// The first item was offered and not taken, so it must stay.
-    committed: bool,
-    junk: [u64; N],
-}
-
-impl<const N: usize> Sending<N> {
-    fn offer(&self) -> Option<&[u64; N]> {
-        self.queue.front().filter(|_| self.committed || !self.stalls.now())
-    }
-}
-
-impl<const N: usize> Agent for Sending<N> {
-    fn drive(&self, instance: &mut Instance) {
-        let offer = self.offer();
-        instance.set(self.wires.valid, offer.is_some().into());
-        for (&port, &value) in self.wires.fields.iter().zip(offer.unwrap_or(&self.junk)) {
-            instance.set(port, value);
-        }
-    }
-
-    fn sample(&mut self, instance: &Instance, _cycle: u64) -> Result<(), String> {
-        let (offered, ready) = (self.offer().is_some(), instance.get(self.wires.ready) != 0);
-        if offered && ready {
-            self.queue.pop_front();
-        }
-        self.committed = offered && !ready;
-        self.stalls.advance();
-        self.stalls.rng.fill(&mut self.junk[..]);
-        Ok(())
-    }
-
-    fn reset(&mut self, instance: &mut Instance) {
-        self.committed = false;
-        instance.set(self.wires.valid, 0);
-    }
-}
+use super::agents::{Agent, Receiving, Sending, Wires};
 
 /// Feeds a stream into a block. Its fields carry random bits whenever `valid` is low.
 #[derive(Clone)]
-pub struct Sender<const N: usize>(Rc<RefCell<Sending<N>>>);
+pub struct Sender<const N: usize>(Rc<RefCell<Sending>>);
 
 impl<const N: usize> Sender<N> {
-    pub(super) fn new(wires: Wires<N>, seed: u64) -> (Self, Rc<RefCell<dyn Agent>>) {
-        let (stalls, queue) = (Stalls::new(seed), VecDeque::new());
-        let state = Sending { wires, stalls, queue, committed: false, junk: [0; N] };
-        let state = Rc::new(RefCell::new(state));
+    pub(super) fn new(wires: Wires, seed: u64) -> (Self, Rc<RefCell<dyn Agent>>) {
+        let state = Rc::new(RefCell::new(Sending::new(wires, seed)));
         (Self(state.clone()), state)
     }
 
@@ -95,74 +31,28 @@ impl<const N: usize> Sender<N> {
     }
 
     pub fn send_all(&self, items: impl IntoIterator<Item = [u64; N]>) {
-        self.0.borrow_mut().queue.extend(items);
+        items.into_iter().for_each(|item| self.0.borrow_mut().push(&item));
     }
 
     /// Items that the block has not yet taken.
     pub fn pending(&self) -> usize {
-        self.0.borrow().queue.len()
+        self.0.borrow().pending()
     }
 
     /// Withdraws every pending item, as a sender that is reset would.
     pub fn clear(&self) {
-        let mut state = self.0.borrow_mut();
-        state.queue.clear();
-        state.committed = false;
-    }
-}
-
-struct Receiving<const N: usize> {
-    wires: Wires<N>,
-    /// Absent in a monitor.
-    stalls: Option<Stalls>,
-    items: VecDeque<(u64, [u64; N])>,
-    /// What was offered and not taken in the last cycle.
-    waiting: Option<[u64; N]>,
-    checked: bool,
-}
-
-impl<const N: usize> Agent for Receiving<N> {
-    fn drive(&self, instance: &mut Instance) {
-        if let Some(stalls) = &self.stalls {
-            instance.set(self.wires.ready, (!stalls.now()).into());
-        }
-    }
-
-    fn sample(&mut self, instance: &Instance, cycle: u64) -> Result<(), String> {
-        let Wires { name, valid, ready, fields } = &self.wires;
-        let offer = (instance.get(*valid) != 0).then(|| fields.map(|port| instance.get(port)));
-        match (self.waiting.take().filter(|_| self.checked), offer) {
-            (Some(old), None) => return Err(format!("`{name}` withdrew {old:x?} before ready")),
-            (Some(old), Some(new)) if old != new => {
-                return Err(format!("`{name}` changed from {old:x?} to {new:x?} before ready"));
-            }
-            (_, Some(item)) if instance.get(*ready) != 0 => self.items.push_back((cycle, item)),
-            _ => self.waiting = offer,
-        }
-        if let Some(stalls) = &mut self.stalls {
-            stalls.advance();
-        }
-        Ok(())
-    }
-
-    fn reset(&mut self, instance: &mut Instance) {
-        self.waiting = None;
-        if self.stalls.is_some() {
-            instance.set(self.wires.ready, 0);
-        }
+        self.0.borrow_mut().clear();
     }
 }
 
 /// Collects a stream's items, and fails the bench if one is withdrawn or changed before `ready`.
 #[derive(Clone)]
-pub struct Receiver<const N: usize>(Rc<RefCell<Receiving<N>>>);
+pub struct Receiver<const N: usize>(Rc<RefCell<Receiving>>);
 
 impl<const N: usize> Receiver<N> {
     /// Drives `ready` if it has a seed.
-    pub(super) fn new(wires: Wires<N>, seed: Option<u64>) -> (Self, Rc<RefCell<dyn Agent>>) {
-        let (stalls, items) = (seed.map(Stalls::new), VecDeque::new());
-        let state = Receiving { wires, stalls, items, waiting: None, checked: true };
-        let state = Rc::new(RefCell::new(state));
+    pub(super) fn new(wires: Wires, seed: Option<u64>) -> (Self, Rc<RefCell<dyn Agent>>) {
+        let state = Rc::new(RefCell::new(Receiving::new(wires, seed)));
         (Self(state.clone()), state)
     }
 
@@ -200,7 +90,8 @@ impl<const N: usize> Receiver<N> {
 
     /// The oldest item, after the cycle in which it passed.
     pub fn take_timed(&self) -> Option<(u64, [u64; N])> {
-        self.0.borrow_mut().items.pop_front()
+        let (cycle, item) = self.0.borrow_mut().items.pop_front()?;
+        Some((cycle, item.try_into().expect("it has a value for each field")))
     }
 
     pub fn take_all(&self) -> Vec<[u64; N]> {
