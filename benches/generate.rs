@@ -20,8 +20,8 @@ fn main() {
             REFUSED,
         ),
     ];
-    timing::print_heading("gen");
+    let table = timing::Table::print_heading("gen", 5);
     for (name, config, status) in cases {
-        timing::print_row(name, "gen design.yaml -o design", &config, status);
+        table.print_row(name, "gen design.yaml -o design", &config, status);
     }
 }

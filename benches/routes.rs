@@ -12,7 +12,7 @@ fn main() {
     let rings = scivia_routes::Topology::torus(&[10, 10, 10]).expect("a torus");
     let rings = rings.rings().iter().map(|ring| format!("{}: {:?}, ", ring.name, ring.members));
     let named = format!("topology: {{rings: {{{}}}}}", String::from_iter(rings));
-    timing::print_heading("routes");
+    let table = timing::Table::print_heading("routes", 5);
     for (name, config, options) in [
         ("10x10x10", cube, ""),
         ("10x10x10, as JSON", cube, "--json"),
@@ -24,6 +24,6 @@ fn main() {
         ("16x16x16", largest, ""),
         ("16x16x16, one node dead", largest, dead_node),
     ] {
-        timing::print_row(name, &format!("routes design.yaml {options}"), config, 0);
+        table.print_row(name, &format!("routes design.yaml {options}"), config, 0);
     }
 }

@@ -6,21 +6,28 @@ use std::{
     time::{Duration, Instant},
 };
 
-const RUNS: usize = 5;
+/// Rows that each give the median of this many runs.
+pub struct Table {
+    runs: usize,
+}
 
-pub fn print_heading(title: &str) {
-    println!("{title:36}{:>10}{:>8}   (median of {RUNS})", "seconds", "MiB");
+impl Table {
+    pub fn print_heading(title: &str, runs: usize) -> Self {
+        println!("{title:36}{:>10}{:>8}   (median of {runs})", "seconds", "MiB");
+        Self { runs }
+    }
+
+    pub fn print_row(&self, name: &str, line: &str, config: &str, expected_status: i32) {
+        let mut runs =
+            Vec::from_iter((0..self.runs).map(|_| measure(line, config, expected_status)));
+        runs.sort();
+        let (time, kibibytes) = runs[self.runs / 2];
+        println!("{name:36}{:10.3}{:8.1}", time.as_secs_f64(), kibibytes as f64 / 1024.0);
+    }
 }
 
 /// Runs the words of `line` in a new folder, where `design.yaml` holds `config`.
-pub fn print_row(name: &str, line: &str, config: &str, expected_status: i32) {
-    let mut runs: Vec<_> = (0..RUNS).map(|_| measure(line, config, expected_status)).collect();
-    runs.sort();
-    let (time, kibibytes) = runs[RUNS / 2];
-    println!("{name:36}{:10.3}{:8.1}", time.as_secs_f64(), kibibytes as f64 / 1024.0);
-}
-
-fn measure(line: &str, config: &str, expected_status: i32) -> (Duration, u64) {
+pub fn measure(line: &str, config: &str, expected_status: i32) -> (Duration, u64) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     fs::write(folder.path().join("design.yaml"), config).expect("the folder is writable");
     let start = Instant::now();
