@@ -37,7 +37,8 @@ fn full_load_loses_nothing_and_fills_the_cables(rig: &Rig, ppm: Vec<f64>) -> Ver
     fill(&mut ring, time_of(rig, words / 3))?;
     let arrived: u64 = fill(&mut ring, time_of(rig, words))?.iter().sum();
     let load = (arrived * Shape::LONGEST.words() * (members - 1)) as f64 / (words * members) as f64;
-    assert!(load > 0.65 || !can_be_filled(rig), "the cables were only {load} full");
+    let least = if members > 2 { 0.75 } else { 0.65 };
+    assert!(load > least || !can_be_filled(rig), "the cables were only {load} full");
     assert_nothing_lost(&mut ring)
 }
 
