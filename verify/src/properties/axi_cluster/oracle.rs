@@ -3,7 +3,7 @@
 //! It chooses the data, so that no two bytes on their way to one place are equal. So each byte that
 //! lands names its write, though every node may be writing there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use scivia_sim::axi::{Burst, Reply, Response, Touch, WriteBeat};
@@ -20,6 +20,8 @@ pub(super) struct Oracle<'a> {
     pub faulty: Vec<(Range<u64>, Response)>,
     /// The bytes that have yet to land at each place, each with its write, oldest first.
     pending: BTreeMap<Place, Vec<(u8, usize)>>,
+    /// Those of them that a later beat of the same write has passed. A failed write may lose beats.
+    passed: BTreeSet<(Place, u8)>,
     /// The values that each place has taken, each with its cycle.
     history: BTreeMap<Place, Vec<(u64, u8)>>,
     writes: Vec<Write>,
@@ -51,8 +53,8 @@ fn lanes(burst: Burst, beat: usize) -> impl Iterator<Item = (usize, u64)> {
 
 impl<'a> Oracle<'a> {
     pub fn new(design: &'a Design) -> Self {
-        let (faulty, pending, history, writes, newest) = Default::default();
-        Self { map: Map::new(design), faulty, pending, history, writes, newest }
+        let (faulty, pending, passed, history, writes, newest) = Default::default();
+        Self { map: Map::new(design), faulty, pending, passed, history, writes, newest }
     }
 
     /// Makes up a write's data, and gives its number.
@@ -112,8 +114,10 @@ impl<'a> Oracle<'a> {
             let Write { from, burst, .. } = *write;
             let newest = self.newest.entry([from, node]).or_default();
             assert!(*newest <= number, "from node {from}, {burst} landed after a later write");
-            let has_overtaken = pending[..index].iter().any(|&(_, other)| other == number);
-            assert!(!has_overtaken, "from node {from}, the beats of {burst} changed places");
+            let is_late = self.passed.contains(&((node, offset), value));
+            assert!(!is_late, "from node {from}, the beats of {burst} changed places");
+            let earlier = pending[..index].iter().filter(|&&(_, other)| other == number);
+            self.passed.extend(earlier.map(|&(value, _)| ((node, offset), value)));
             (*newest, write.missing, write.landed_at) = (number, write.missing - 1, Some(now));
             if touch.response.is_ok() {
                 self.history.entry((node, offset)).or_default().push((now, value));
