@@ -164,3 +164,21 @@ fn gates_has_two_checks_for_each_kind_of_node_and_needs_icarus() {
     let refusal = shell(&workspace, &format!("PATH= {verify}")).exits(3).json();
     assert!(refusal["error"].as_str().unwrap().contains("iverilog"));
 }
+
+#[test]
+fn test_plan_names_only_checks_that_exist() {
+    let workspace = Workspace::new();
+    let mut names = String::new();
+    for design in
+        ["torus.yaml", "axi.yaml --set link.phy=elastic", "axi.yaml --set link.phy=narrow"]
+    {
+        let list = format!("verify {design} --list --formal --gates --soak 1");
+        names += &workspace.scivia(&list).exits(0).stdout;
+    }
+    let quoted = include_str!("../../docs/test-plan.md").split('`').skip(1).step_by(2);
+    let cited =
+        Vec::from_iter(quoted.filter(|text| text.contains("::") || text.split('_').count() > 3));
+    assert!(cited.len() > 80, "{cited:?}");
+    let absent = Vec::from_iter(cited.iter().filter(|name| !names.contains(**name)));
+    assert!(absent.is_empty(), "{absent:?}");
+}
