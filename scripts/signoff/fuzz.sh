@@ -43,7 +43,7 @@ once rejects fuzz::a_new_driver outbox 's/SEND)) filled/SEND) \&\& (|access_valu
 for property in fuzz::doorbells fuzz::forged_completions; do
   once rejects "$property" resident_entries_judge "s/claim_tag == entry_tag/1'b1/" "${pcie[@]}"
 done
-once rejects link::start_up::false_candidate start_up 's/ && !(|forgetting)//' "${pcie[@]}"
+once rejects link::start_up::false_candidate start_up 's/ && !forgetting;/;/' "${pcie[@]}"
 
 # The parsers are safe Rust, so a sanitizer would add nothing, and it needs a nightly compiler.
 need_cargo_fuzz

@@ -38,8 +38,8 @@ pub(super) struct StartUp {
     elected: Reg<bool>,
     ticks: Reg<Bits<7>>,
     shown: Reg<Role>,
-    /// The watchdog ran out one cycle ago, or two: as long as an init packet takes.
-    forgetting: Reg<Bits<2>>,
+    /// The watchdog has run out since the last tick.
+    forgetting: Reg<bool>,
     _flush_ticks: u64,
     _watchdog_ticks: u64,
 }
@@ -118,10 +118,10 @@ impl Logic for StartUp {
         self.shown.d.next = Role { announcing, up: running, scrubber: elected };
         self.role.next = self.shown.q.val();
         // A false candidate could fill the ring and go round for ever, so a member that has waited
-        // long names itself once.
+        // long names itself for a tick.
         let forgetting = self.forgetting.q.val();
-        self.forgetting.d.next = concat::<2>((forgetting.get_bit(0), is_overdue));
-        self.listening.next = (step == Step::Electing) & !forgetting.any();
+        self.forgetting.d.next = is_overdue | (forgetting & !self.ticker.tick.val());
+        self.listening.next = (step == Step::Electing) & !forgetting;
         self.goes_down.next = self.shown.q.val().up & !running;
     }
 }
