@@ -64,5 +64,16 @@ impl Logic for Outlet {
         self.client.chance.next = (self.probes.fires() & self.probes.data.val().last)
             | (self.errands.fires() & self.errands.data.val().last);
         self.client.limit.next = 1.into();
+
+        let takes = self.probes.fires() | self.errands.fires();
+        let is_idle = !self.packets.valid.val() & !self.in_packet.q.val() & !takes;
+        assert(
+            "turns_to_a_probe",
+            !past(is_idle & self.probes.valid.val()) | self.probes.ready.val(),
+        );
+        assert(
+            "turns_to_an_errand",
+            !past(is_idle & self.errands.valid.val()) | self.errands.ready.val(),
+        );
     }
 }

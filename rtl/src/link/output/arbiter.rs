@@ -54,5 +54,10 @@ impl Logic for OutputArbiter {
         };
         self.client.chance.next = self.words.fires() & self.words.data.val().last;
         self.client.limit.next = 1.into();
+
+        let is_idle = !self.words.valid.val();
+        let idled_on_request = past(is_idle & request_waits) & self.requests.valid.val();
+        let idled_on_response = past(is_idle & response_waits) & self.responses.valid.val();
+        assert("idles_for_one_cycle_at_most", !(is_idle & (idled_on_request | idled_on_response)));
     }
 }

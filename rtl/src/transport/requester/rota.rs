@@ -30,6 +30,8 @@ pub(super) struct Rota {
     awake: Reg<bool>,
     /// The flows that were listed at the last stir and have had no turn since.
     owed: Ghost<Reg<Bits<16>>>,
+    /// Where `joined` stood then, for a lemma that takes nothing of `goal` for granted.
+    goal_address: Ghost<Reg<Bits<16>>>,
     goal_place: Ghost<Reg<Bits<16>>>,
     _places: u64,
 }
@@ -78,13 +80,14 @@ impl Logic for Rota {
     }
 
     fn prove(&mut self) {
-        dff_setup!(self, clock, owed, goal_place);
+        dff_setup!(self, clock, owed, goal_address, goal_place);
         let owed = self.owed.q.val();
         let listed = self.turns.order.held.q.val();
         let left = self.left.place.q.val();
         let goal_place = self.goal_place.q.val();
         if stirred & self.between_visits.val() {
             self.owed.d.next = listed - self.takes.val().resize::<16>();
+            self.goal_address.d.next = self.joined.address.val();
             self.goal_place.d.next = self.joined.place.q.val();
         } else if self.takes.val() & owed.any() {
             self.owed.d.next = owed - 1;
@@ -95,8 +98,9 @@ impl Logic for Rota {
 
         lemma(
             "meets_the_goal_once",
-            (self.left.address.val() == self.goal.q.val()) == (left == goal_place),
+            (self.left.address.val() == self.goal_address.q.val()) == (left == goal_place),
         );
+        assert("keeps_its_goal", self.goal.q.val() == self.goal_address.q.val());
         assert(
             "counts_the_list",
             ((left + listed) & (self._places - 1)) == self.joined.place.q.val(),

@@ -167,5 +167,10 @@ impl Logic for Scheduler {
         };
         self.client.chance.next = gives_turn | reserved;
         self.client.limit.next = 1.into();
+
+        let is_asked =
+            self.reserve.valid.val() | (self.rota.has_turn.val() & self.transmitter_ready.val());
+        assert("never_idles", !(step.choose & self.awake.val() & is_asked) | self.visits.val());
+        assert("has_a_step", step.choose | step.fetch | step.measure | step.plan | step.apply);
     }
 }

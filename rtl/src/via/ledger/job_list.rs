@@ -119,6 +119,8 @@ impl<T: Pack> Logic for JobList<T> {
             };
             self.client.chance.next = takes;
             self.client.limit.next = 1.into();
+            let idled = past(has_backlog & !self.jobs.valid.val() & !takes);
+            assert("idles_for_one_cycle_at_most", !idled | takes);
         }
     }
 }

@@ -207,5 +207,7 @@ impl Logic for Completer {
         };
         self.client.chance.next = self.jobs.fires() | self.arrivals.fires();
         self.client.limit.next = 1.into();
+        assert("leaves_an_empty_ledger", !past(listed & !has_job) | !listed);
+        assert("turns_to_a_lone_job", !past(!listed & has_job & !has_arrival) | listed);
     }
 }
