@@ -32,6 +32,8 @@ pub struct NodeDevice<'a> {
     life: u64,
     /// Why a read failed, which says more than the driver can.
     failure: Option<Error>,
+    /// It is in the hands of a caller of [`Cluster::driver`].
+    is_lent: bool,
 }
 
 impl Cluster {
@@ -42,7 +44,10 @@ impl Cluster {
         node: usize,
         call: impl FnOnce(&mut Driver, &mut NodeDevice) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
-        self.call(node, &mut |_| Ok(()), |driver, device, _| call(driver, device))
+        self.call(node, &mut |_| Ok(()), |driver, device, _| {
+            device.is_lent = true;
+            call(driver, device)
+        })
     }
 
     /// Uses the node's registers, on either bus.
@@ -58,7 +63,8 @@ impl Cluster {
         reach::registers(config, "this call needs").map_err(Error::Input)?;
         let life = self.driver_life(node).ok_or(Error::Down(node))?;
         let meanwhile: Meanwhile = &mut |_| Ok(());
-        NodeDevice { cluster: self, meanwhile, node, life, failure: None }.serve(call)
+        NodeDevice { cluster: self, meanwhile, node, life, failure: None, is_lent: false }
+            .serve(call)
     }
 
     /// The protection tag of the node's [`Buffer`](super::Buffer)s and [`Endpoint`](super::Endpoint)s.
@@ -96,7 +102,14 @@ impl Cluster {
         call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
         let mut agent = self.agents[node].take().ok_or(Error::Down(node))?;
-        let device = NodeDevice { cluster: self, meanwhile, node, life: agent.life, failure: None };
+        let device = NodeDevice {
+            cluster: self,
+            meanwhile,
+            node,
+            life: agent.life,
+            failure: None,
+            is_lent: false,
+        };
         let result = device.serve(|device| call(&mut agent.driver, device, agent.tag));
         self.agents[node] = Some(agent);
         result
@@ -113,11 +126,12 @@ impl Cluster {
         // The last driver cannot close, since its node has forgotten it.
         self.agents[node] = None;
         let pcie = self.boards[node].host.pcie_mut();
-        std::mem::take(&mut pcie.driver_pages)
-            .into_iter()
-            .for_each(|page| pcie.host.memory.free(page));
+        for (page, _) in pcie.driver_pages.extract_if(.., |_, is_lent| !*is_lent) {
+            pcie.host.memory.free(page);
+        }
         let life = self.life(node);
-        let device = NodeDevice { cluster: self, meanwhile, node, life, failure: None };
+        let device =
+            NodeDevice { cluster: self, meanwhile, node, life, failure: None, is_lent: false };
         let agent = device.serve(|device| {
             let mut driver = Driver::open(device)?;
             Ok(Agent { tag: driver.create_tag()?, driver, life })
@@ -184,7 +198,7 @@ impl Device for NodeDevice<'_> {
         let pcie = self.cluster.boards[self.node].host.pcie_mut();
         let physical = pcie.host.memory.allocate(1);
         pcie.host.memory.write(physical, &JUNK);
-        pcie.driver_pages.insert(physical);
+        pcie.driver_pages.insert(physical, self.is_lent);
         Some(physical)
     }
 
@@ -195,7 +209,7 @@ impl Device for NodeDevice<'_> {
     /// The driver's own pages vanish, so that a late write to one is a violation.
     fn release_page(&mut self, physical: u64) {
         let pcie = self.cluster.boards[self.node].host.pcie_mut();
-        if pcie.driver_pages.remove(&physical) {
+        if pcie.driver_pages.remove(&physical).is_some() {
             pcie.host.memory.free(physical);
         }
     }

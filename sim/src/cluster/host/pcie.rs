@@ -1,6 +1,6 @@
 //! A PCI Express host with its one process, and the node's two streams.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use scivia_gen::Design;
 use scivia_spec::tlp::Beat;
@@ -12,8 +12,9 @@ use crate::{Instance, Model, ModelError, Port};
 pub(in crate::cluster) struct PcieHost {
     pub host: Host,
     pub process: Process,
-    /// The physical addresses of the pages that its driver has for itself.
-    pub driver_pages: BTreeSet<u64>,
+    /// The physical addresses of the pages that drivers have for themselves, each with whether a
+    /// caller of `Cluster::driver` took it, whose own driver may outlive a reset.
+    pub driver_pages: BTreeMap<u64, bool>,
     /// The physical address and length of each write that the cluster has yet to collect.
     pub writes: Vec<(u64, usize)>,
     /// Off when the memory is not `process`'s.
@@ -25,7 +26,7 @@ pub(in crate::cluster) struct PcieHost {
 impl PcieHost {
     pub fn new(design: &Design, node: usize, settings: Settings) -> Self {
         let (host, process) = (Host::of_design(design, settings), Process::new(node));
-        let driver_pages = BTreeSet::new();
+        let driver_pages = BTreeMap::new();
         Self { host, process, driver_pages, writes: Vec::new(), lists_writes: true, landed: 0 }
     }
 
