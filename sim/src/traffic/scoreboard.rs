@@ -284,7 +284,12 @@ impl Scoreboard {
     fn arrive(&mut self, flow: usize, index: usize, now: u64) {
         let flow = &mut self.flows[flow];
         match flow.messages[index].op {
-            Op::Send => flow.keep_order(Order::ReceivesComplete, index),
+            Op::Send => {
+                flow.keep_order(Order::ReceivesComplete, index);
+                // Earlier writes must have landed, even if this send has no bytes of its own.
+                let landed = &mut flow.seen_up_to[Order::PushesLand as usize];
+                *landed = (flow.first + index as u64 + 1).max(*landed);
+            }
             Op::RdmaWrite | Op::Store => flow.keep_order(Order::PushesLand, index),
             Op::RdmaRead => flow.keep_order(Order::PullsLand, index),
             Op::Load | Op::Atomic => {}

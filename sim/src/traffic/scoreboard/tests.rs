@@ -53,6 +53,18 @@ fn verdict(mut board: Scoreboard) -> Messages {
 }
 
 #[test]
+fn an_empty_send_that_overtakes_a_write_is_found() {
+    let mut board = Scoreboard::new(2, 4, 100);
+    board.add_flow(0, 1);
+    board.posted(0, Message::new(Op::RdmaWrite, place(0), payload(0), 0), 0);
+    board.posted(0, Message::new(Op::Send, place(1), Vec::new(), 0), 0);
+    board.received(0, 0, 1);
+    board.written(1, place(0), &payload(0), 2);
+    (0..2).for_each(|_| board.ended(0, true, 20));
+    assert_eq!(board.finish(30).messages.reordered, 1);
+}
+
+#[test]
 fn a_faithful_network_is_found_clean() {
     for op in PUSHES {
         assert_eq!(verdict(deliver(op, &[0, 1, 2])), CLEAN);
