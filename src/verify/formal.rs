@@ -31,9 +31,8 @@ pub fn select(args: &Args, design: &Design) -> Result<Vec<Goal>, Failure> {
     if !args.formal.wanted {
         return Ok(Vec::new());
     }
-    let mut goals = formal::goals(design, &formal::built_in())?;
-    let is_chosen = |goal: &Goal| args.only.iter().any(|text| goal.name.contains(text));
-    goals.retain(|goal| args.only.is_empty() || is_chosen(goal));
+    let goals = formal::goals(design, &formal::built_in())?;
+    let goals = args.choose("--formal", goals, |goal| &goal.name)?;
     if !args.list {
         // Before the properties take their minutes.
         Prover::find_tools()?;

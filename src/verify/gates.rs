@@ -25,9 +25,8 @@ pub fn select(args: &Args, design: &Design) -> Result<Vec<Check>, Failure> {
     if !args.gates.wanted {
         return Ok(Vec::new());
     }
-    let mut checks = gates::checks(design, &args.rtl.load(design)?);
-    let is_chosen = |check: &Check| args.only.iter().any(|text| check.name.contains(text));
-    checks.retain(|check| args.only.is_empty() || is_chosen(check));
+    let checks = gates::checks(design, &args.rtl.load(design)?);
+    let checks = args.choose("--gates", checks, |check| &check.name)?;
     if !args.list {
         // Before the properties take their minutes.
         gates::need_tools(&checks)?;

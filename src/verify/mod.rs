@@ -52,6 +52,29 @@ pub struct Args {
     soak: soak::Options,
 }
 
+impl Args {
+    /// Those of an option's checks that `--only` keeps, which must be some.
+    fn choose<T>(
+        &self,
+        option: &str,
+        mut checks: Vec<T>,
+        name: impl Fn(&T) -> &str,
+    ) -> Result<Vec<T>, Failure> {
+        let is_chosen = |check: &T| self.only.iter().any(|text| name(check).contains(text));
+        checks.retain(|check| self.only.is_empty() || is_chosen(check));
+        if checks.is_empty() {
+            return Err(left_out(option));
+        }
+        Ok(checks)
+    }
+}
+
+fn left_out(option: &str) -> Failure {
+    Failure::bad_input(format_args!(
+        "--only leaves {option} nothing to do; --list names the checks"
+    ))
+}
+
 pub fn run(args: Args) -> Result<Report, Failure> {
     refuse_shared_files([
         ("CONFIG", Some(&args.config.path)),
@@ -76,6 +99,9 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
     others.extend(checks.iter().map(|check| check.name.as_str()));
     others.extend(&soaks);
     let properties = properties::select(design, &args.only, &others)?;
+    if args.coverage.wanted && properties.is_empty() {
+        return Err(left_out("--coverage"));
+    }
     if args.list {
         let proofs = args.formal.wanted.then(|| formal::list(&goals));
         let gates = args.gates.wanted.then(|| gates::list(&checks));

@@ -29,12 +29,10 @@ pub struct Options {
 
 /// The checks that were asked for, and whose names hold any of the patterns.
 pub fn select(args: &Args, design: &Design) -> Result<Vec<&'static str>, Failure> {
-    let is_chosen = |name: &&str| args.only.iter().any(|text| name.contains(text));
-    let mut names = args.soak.soak.map_or(Vec::new(), |_| vec![TRAFFIC, RESIDUAL]);
-    names.retain(|name| args.only.is_empty() || is_chosen(name));
-    if args.soak.soak.is_some() && names.is_empty() {
-        return Err(Failure::bad_input("--only leaves out all of --soak; add `--only soak::`"));
+    if args.soak.soak.is_none() {
+        return Ok(Vec::new());
     }
+    let names = args.choose("--soak", vec![TRAFFIC, RESIDUAL], |name| name)?;
     if names.contains(&TRAFFIC) {
         soak::check(design)?;
     }

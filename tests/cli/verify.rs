@@ -144,6 +144,17 @@ fn senseless_requests_are_refused() {
 }
 
 #[test]
+fn an_option_that_only_leaves_idle_is_refused() {
+    let workspace = Workspace::new();
+    for options in
+        ["--formal --only leaves::", "--gates --only leaves::", "--coverage --soak 1 --only soak::"]
+    {
+        let refusal = workspace.scivia(&format!("verify axi.yaml {options}")).exits(2).stderr;
+        assert!(refusal.contains(options.split(' ').next().unwrap()), "{refusal}");
+    }
+}
+
+#[test]
 fn a_property_that_does_not_apply_is_neither_listed_nor_run() {
     let workspace = Workspace::new();
     let (name, torus) =
@@ -169,9 +180,11 @@ fn gates_has_two_checks_for_each_kind_of_node_and_needs_icarus() {
 fn test_plan_names_only_checks_that_exist() {
     let workspace = Workspace::new();
     let mut names = String::new();
-    for design in
-        ["torus.yaml", "axi.yaml --set link.phy=elastic", "axi.yaml --set link.phy=narrow"]
-    {
+    for design in [
+        "torus.yaml",
+        "axi-windows.yaml --set link.phy=elastic",
+        "axi.yaml --set link.phy=narrow --set topology.torus=[2,2]",
+    ] {
         let list = format!("verify {design} --list --formal --gates --soak 1");
         names += &workspace.scivia(&list).exits(0).stdout;
     }
