@@ -22,9 +22,11 @@ for check; do
   fi
 done
 
+# Prose is left out, so that quoting a result does not discard it.
 fingerprint() {
-  find . \( -name target -o -name out -o -name __pycache__ -o -name '.?*' \) -prune -o -type f -print0 |
-    sort -z | xargs -0 sha256sum
+  find . \( -path ./target -o -path ./out -o -path ./fuzz/target -o -name __pycache__ -o -name '.?*' \) -prune \
+    -o -type f ! -name '*.md' -print0 | sort -z | xargs -0 sha256sum
+  env | grep '^SCIVIA_' | sort || true
   for tool in cargo verilator yosys iverilog z3; do
     "$tool" --version 2>/dev/null || "$tool" -V 2>/dev/null || true
   done
@@ -42,6 +44,8 @@ run_check() {
     echo "$sources" >"$folder/sources"
     touch "$folder/figures"
   fi
+  # A check that reads the docs is judged again, from the steps that it has kept.
+  if grep -q 'docs' "scripts/signoff/$1.sh"; then rm -f "$folder/passed"; fi
   [[ ! -f $folder/passed ]] || return 0
   echo "Running $1; its log is $results/$1.log" >&2
   if SIGNOFF_PROGRESS=$PWD/$folder "scripts/signoff/$1.sh" >"$results/$1.log" 2>&1 </dev/null; then

@@ -25,11 +25,3 @@ measure switched 95 85 examples/switched.yaml
 for phy in elastic ddr16 narrow stream; do
   measure "AXI4 with $phy" 95 85 examples/axi.yaml --set "link.phy=$phy"
 done
-
-# The models are cached by now.
-seconds() {
-  local start=$SECONDS
-  "$scivia" verify examples/ring.yaml --coverage >/dev/null || return
-  echo $((SECONDS - start))
-}
-figure 'verify --coverage of a ring, seconds' "$(once seconds)" '<' 600

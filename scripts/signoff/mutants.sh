@@ -29,7 +29,7 @@ for phy in elastic ddr16 narrow stream; do
 done
 campaign 'PCIe torus node' examples/torus.yaml --mutants 320
 
-figure 'Mutants drawn' $((killed + survived + equivalent)) '>=' 500
+figure "Mutants drawn, with seed $seed" $((killed + survived + equivalent)) '>=' 500
 figure 'Mutants proved equivalent' "$equivalent"
 tenths=$((1000 * killed / (killed + survived)))
 figure 'Mutants killed, %' "$((tenths / 10)).$((tenths % 10))" '>=' 95

@@ -100,11 +100,12 @@ fn signoff_resumes_where_it_stopped_and_starts_again_when_the_sources_change() {
         table.ends_with("quick passed Errors 0 == 0 met slow passed Sum 5 >= 5 met"),
         "{table}"
     );
+    here.write("docs/figures.md", "5");
     assert_eq!(signoff("", 0), (String::new(), table));
     assert_eq!(signoff("--fresh quick", 0).0, "quick");
 
     here.write("out/b", "2");
-    here.write("edited.rs", "");
+    here.write("rtl/target/edited.rs", "");
     let (ran, table) = signoff("", 1);
     assert_eq!(ran, "quick a b");
     assert!(table.contains("slow FAILED") && table.ends_with("Sum 4 >= 5 MISSED"), "{table}");
