@@ -45,8 +45,9 @@ fn only_resets(rig: &Rig, _: i32) -> Verdict {
 #[test]
 fn what_survives_a_weak_suite_is_killed_by_a_good_one_unless_it_is_equivalent() {
     let folder = tempfile::tempdir().unwrap();
-    let journal = Some(folder.path().join("journal"));
-    let weak = fates(&campaign(1, journal.clone()).unwrap(), &suite_of!(only_resets)).unwrap();
+    let journal = folder.path().join("journal");
+    let weak =
+        fates(&campaign(1, Some(journal.clone())).unwrap(), &suite_of!(only_resets)).unwrap();
 
     let mut properties = built_in();
     properties.retain(|property| property.name().contains("leaves::bypass_fifo"));
@@ -65,13 +66,13 @@ fn what_survives_a_weak_suite_is_killed_by_a_good_one_unless_it_is_equivalent() 
 
     let runs = RESETS.load(Ordering::Relaxed);
     assert_eq!(runs, 2, "the survivors share one run, after one with no mutant");
-    let resumed = campaign(1, journal.clone()).unwrap();
+    let resumed = campaign(1, Some(journal.clone())).unwrap();
     assert_eq!(fates(&resumed, &suite_of!(only_resets)).unwrap(), weak);
     assert_eq!(RESETS.load(Ordering::Relaxed), runs);
 
-    let written = fs::read(journal.as_ref().unwrap()).unwrap();
-    assert!(matches!(campaign(2, journal.clone()), Err(Error::OtherJournal(_))));
-    assert_eq!(fs::read(journal.unwrap()).unwrap(), written);
+    let written = fs::read(&journal).unwrap();
+    assert!(matches!(campaign(2, Some(journal.clone())), Err(Error::OtherJournal(_))));
+    assert_eq!(fs::read(journal).unwrap(), written);
 }
 
 #[test]
