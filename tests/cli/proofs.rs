@@ -35,7 +35,7 @@ fn edit_of_the_verilog_fails_with_the_claim_and_a_wave() {
     };
     edit("axi_results_fifo", ".pops(pop_valid && pop_ready)", ".pops(pop_ready)");
     edit("crc", "of_word_bits_out ^", "of_word_bits_out |");
-    edit("output_arbiter", "if (other_waits", "if (1'b0 && other_waits");
+    edit("output_arbiter", "(!valid || last)", "!valid");
     edit(
         "rota_stage",
         "  always @* if (!rst) begin",

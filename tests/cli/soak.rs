@@ -37,7 +37,7 @@ fn axi4_nodes_survive() {
 fn a_soak_that_could_not_run_is_refused() {
     for (options, cause) in [
         ("--soak 0", "--soak"),
-        ("--soak 9 --only link::", "--only soak::"),
+        ("--soak 9 --only link::", "leaves --soak nothing to do"),
         ("--soak 9 --set host.export=[]", "export nothing"),
     ] {
         let outcome = Workspace::new().scivia(&format!("verify axi.yaml {options}")).exits(2);
