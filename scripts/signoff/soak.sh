@@ -17,6 +17,7 @@ value() { from_json "$1" <<<"$report"; }
 
 while read -ra options; do
   soak "${options[@]}" --only soak::traffic
+  figure "Problems: ${options[*]#examples/}" "$(value "len(r['soak']['problems'])")" '==' 0
 done <<'END'
 examples/axi.yaml --set topology.torus=[3,3] --soak 50000
 examples/ring.yaml --soak 20000
@@ -35,6 +36,8 @@ figure 'Soak: lost, duplicated, corrupted or reordered' \
   "$(value "sum(map(r['soak']['messages'].get, ['lost', 'duplicated', 'corrupted', 'reordered']))")" '==' 0
 figure 'Soak: delivered, %' \
   "$(value "round(100 * r['soak']['messages']['delivered'] / r['soak']['messages']['sent'], 2)")" '>=' 99
+figure 'Soak: posted with no excuse in force, %' \
+  "$(value "round(100 * r['soak']['strict'] / r['soak']['messages']['sent'], 1)")" '>=' 50
 for kind in cuts stalls resets; do
   figure "Soak: $kind" "$(value "r['soak']['faults']['$kind']")" '>=' 10
 done

@@ -12,12 +12,13 @@ use scivia_spec::routing::{CALM_BITS, hold_down};
 use serde::Serialize;
 
 use super::mix::spread;
+use crate::traffic::Outcome;
 use crate::{Cluster, Error, Event, Floating};
 
 /// The longest pause between two brief faults of a kind, beyond the recovery from the first.
 const PAUSE: u64 = 30_000;
 /// With a timeout under this many cycles, bit errors and queues alone may rightly make it run out.
-const SHORT_TIMEOUT: u64 = 40_000;
+pub const SHORT_TIMEOUT: u64 = 40_000;
 /// A link is held down for longer each time that it comes back, and soon for longer than the
 /// timeout. So a ring is left alone while it may be above this level.
 const HIGHEST_LEVEL: u64 = 2;
@@ -94,10 +95,18 @@ impl Faults {
         }
     }
 
-    /// Whether a message between these nodes may fail in `cycle`, which is now or just past.
-    pub fn excuse(&self, [from, to]: [usize; 2], cycle: u64) -> bool {
-        let until = self.all_excused.max(self.excused[from]).max(self.excused[to]);
-        self.timeout < SHORT_TIMEOUT || Some(cycle) <= until
+    /// Whether a message between these nodes may fail so in `cycle`, which is now or just past.
+    pub fn excuse(&self, [from, to]: [usize; 2], cycle: u64, outcome: Outcome) -> bool {
+        let is_after_reset = |node: usize| Some(cycle) <= self.excused[node];
+        let may_time_out = self.timeout < SHORT_TIMEOUT || Some(cycle) <= self.all_excused;
+        match outcome {
+            Outcome::Transport | Outcome::Flushed => {
+                may_time_out || is_after_reset(from) || is_after_reset(to)
+            }
+            // The reset has taken the export with it.
+            Outcome::RdmaProtection => is_after_reset(to),
+            _ => false,
+        }
     }
 
     /// The cycle in which either was last reset.
@@ -123,8 +132,13 @@ impl Faults {
         vec![note.into()]
     }
 
-    /// Starts the faults that are due, and schedules their ends.
-    pub fn step(&mut self, cluster: &mut Cluster) -> Result<(), Error> {
+    /// Starts the faults that are due, and schedules their ends. A reset waits until all flows
+    /// `have_rejoined` after the last.
+    pub fn step(
+        &mut self,
+        cluster: &mut Cluster,
+        have_rejoined: impl Fn(&Self) -> bool,
+    ) -> Result<(), Error> {
         let now = cluster.cycle();
         if now >= self.next_stall {
             let length = spread(&mut self.random, 1, self.timeout.div_ceil(8));
@@ -133,9 +147,11 @@ impl Faults {
         if now < self.calm_at {
             return Ok(());
         }
-        if now >= self.next_lasting && !cluster.will_heal() {
+        // Resets could use up every level of hold-down, and leave none to the cuts.
+        let has_turn = self.counts.resets < self.counts.cuts;
+        if now >= self.next_lasting && !cluster.will_heal() && have_rejoined(self) {
             self.lasting(cluster)?;
-        } else if now >= self.next_reset {
+        } else if now >= self.next_reset && has_turn && have_rejoined(self) {
             self.reset(cluster, 0)?;
         }
         if now >= self.calm_at.max(self.next_cut) {
@@ -214,7 +230,7 @@ impl Faults {
         }
         // Two hosts alone are both victims, and their numbers wrap only between resets.
         let is_pair = self.topology.hosts().count() == 2;
-        self.next_reset = now + cluster.patience().max(if is_pair { now } else { 0 });
+        self.next_reset = now + length + cluster.patience().max(if is_pair { now } else { 0 });
         self.counts.resets += 1;
         Ok(true)
     }

@@ -45,7 +45,9 @@ impl Mix {
     /// Ops come in runs, so that those which wait for other kinds also get to overlap.
     pub fn draw(&mut self) -> Draft {
         let Channel { region_bytes, near, far, words, .. } = self.channel;
-        if self.op == Op::Atomic || self.random.random_ratio(1, 6) {
+        // A VI has one read open at a time, so runs of them would slow the busy pair down.
+        let comes_alone = self.op == Op::Atomic || (self.is_busy && self.op == Op::RdmaRead);
+        if comes_alone || self.random.random_ratio(1, 6) {
             self.op = *self.channel.ops.choose(&mut self.random).expect("a channel has an op");
         }
         let (op, size) = (self.op, self.draw_size().min(region_bytes / 2 - MOST_SKEW));

@@ -13,7 +13,7 @@ mod senders;
 use scivia_gen::Design;
 
 pub use crate::watcher::Wraps;
-pub use faults::FaultCounts;
+pub use faults::{FaultCounts, SHORT_TIMEOUT};
 pub use report::{Damage, SoakReport};
 
 use crate::traffic::{Run, Traffic};

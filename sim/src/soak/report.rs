@@ -20,6 +20,10 @@ pub struct SoakReport {
     pub messages: Messages,
     /// Messages sent, by op.
     pub ops: BTreeMap<&'static str, u64>,
+    /// Messages that failed, by status.
+    pub statuses: BTreeMap<&'static str, u64>,
+    /// Messages that were posted while no fault would have excused their failure.
+    pub strict: u64,
     /// The payload of all deliveries.
     pub bytes: u64,
     pub cycles: u64,
@@ -62,12 +66,15 @@ impl SoakReport {
         mut notes: Vec<String>,
     ) -> Self {
         let Report { messages, cycles, digest, bit_errors, node_cycles_per_second, .. } = report;
-        let Summary { ops, faults, reconnections, enough, .. } = summary;
+        let Summary { ops, statuses, strict, faults, reconnections, enough, .. } = summary;
         let mut problems = report.problems;
         // A hang leaves every open message lost, and names one itself.
         let is_cut_short = !summary.is_finished;
         let named = summary.unexcused.into_iter().chain(report.mishap);
         problems.splice(if is_cut_short { problems.len()..problems.len() } else { 0..0 }, named);
+        let Verdicts { caught, harmless, passed } = watcher.verdicts;
+        problems
+            .extend((passed > 0).then(|| format!("corrupt packets that passed the CRC: {passed}")));
         if problems.is_empty() && 2 * messages.delivered <= messages.sent {
             problems.push(format!("only {} messages were delivered", messages.delivered));
         }
@@ -83,12 +90,13 @@ impl SoakReport {
         if !missed.is_empty() {
             notes.push(format!("the run was too short for a {}", missed.join(" or a ")));
         }
-        let Verdicts { caught, harmless, passed } = watcher.verdicts;
         let expected = residual::expected(design, BIT_ERROR_RATE, watcher, summary.breaks);
         Self {
             ok: problems.is_empty(),
             messages,
             ops,
+            statuses,
+            strict,
             bytes: report.flows.iter().map(|flow| flow.bytes).sum(),
             cycles,
             digest,
@@ -107,18 +115,24 @@ impl SoakReport {
 
 impl fmt::Display for SoakReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { bytes, cycles, reconnections, bit_errors, .. } = self;
+        let Self { bytes, strict, cycles, reconnections, bit_errors, .. } = self;
         let Messages { sent, delivered, failed, .. } = self.messages;
         let FaultCounts { cuts, stalls, resets, lasting } = self.faults;
         let Damage { caught, harmless, passed, expected } = self.damage;
         let Wraps { total, most, numbers } = self.wraps;
-        let ops = Vec::from_iter(self.ops.iter().map(|(op, count)| format!("{count} {op}")));
+        let [ops, statuses] = [&self.ops, &self.statuses].map(|counts| {
+            Vec::from_iter(counts.iter().map(|(name, count)| format!("{count} {name}"))).join(", ")
+        });
         let mishaps = self.messages.mishaps().map(|(count, name)| format!("{count} {name}"));
         let mut row = |name: &str, value: fmt::Arguments| writeln!(f, "{name:<12}{value}");
 
         row("messages", format_args!("{sent} sent, {delivered} delivered, {failed} failed"))?;
         row("", format_args!("{}", mishaps.join(", ")))?;
-        row("ops", format_args!("{}", ops.join(", ")))?;
+        row("", format_args!("{strict} were posted with no excuse in force"))?;
+        if failed > 0 {
+            row("failures", format_args!("{statuses}"))?;
+        }
+        row("ops", format_args!("{ops}"))?;
         row("length", format_args!("{bytes} bytes in {cycles} cycles"))?;
         row("faults", format_args!("{cuts} cuts, {stalls} stalls, {resets} resets"))?;
         row("", format_args!("{lasting} outlasted the timeout; {reconnections} reconnections"))?;

@@ -9,7 +9,9 @@ use scivia_spec::lock::Lock;
 
 use super::faults::{FaultCounts, Faults};
 use super::layout::{Channel, Layout};
-use crate::traffic::{Failure, FlowId, Path, Program, Readiness, Traffic, Transfer, little_endian};
+use crate::traffic::{
+    Failure, FlowId, Outcome, Path, Program, Readiness, Traffic, Transfer, little_endian,
+};
 use crate::{Cluster, Error, Op};
 use queue::Queue;
 
@@ -23,6 +25,8 @@ const LONGEST_BURST: u64 = 16;
 const PACE: u64 = 100;
 /// Likewise through windows, where each barrier holds its node's port for a round trip.
 const WINDOW_PACE: u64 = 1200;
+/// The busy pair's other queues are this much slower, to leave room for the two that never pause.
+const BUSY_HOSTS_SLOWER: u64 = 4;
 
 pub(super) struct Senders {
     queues: Vec<Queue>,
@@ -32,6 +36,8 @@ pub(super) struct Senders {
     posted: u64,
     total: u64,
     ops: BTreeMap<&'static str, u64>,
+    statuses: BTreeMap<&'static str, u64>,
+    strict: u64,
     unexcused: Option<String>,
     /// How many had been posted when the first problem showed.
     stopped_at: Option<u64>,
@@ -42,6 +48,8 @@ pub(super) struct Senders {
 #[derive(Default)]
 pub(super) struct Summary {
     pub ops: BTreeMap<&'static str, u64>,
+    pub statuses: BTreeMap<&'static str, u64>,
+    pub strict: u64,
     pub faults: FaultCounts,
     pub reconnections: u64,
     /// Names the first message that failed without an excuse.
@@ -68,11 +76,13 @@ impl Senders {
         }
         let queues = layout.channels.iter().map(|channel| {
             let Channel { nodes: nodes @ [from, to], path, .. } = *channel;
+            let busy = nodes.iter().filter(|node| layout.busy_pair.contains(node)).count();
             let pace = match (path, cluster.is_axi()) {
                 (Path::Window, false) => WINDOW_PACE,
-                _ if nodes.iter().all(|node| layout.busy_pair.contains(node)) => 0,
+                _ if busy == 2 => 0,
                 _ => PACE,
             };
+            let pace = if busy > 0 { pace * BUSY_HOSTS_SLOWER } else { pace };
             let longest_pause = pace * peers[&(from, path)] * (LONGEST_BURST + 1);
             Queue::new(traffic.flow(from, to, path), channel.clone(), longest_pause, &mut random)
         });
@@ -83,6 +93,8 @@ impl Senders {
             posted: 0,
             total,
             ops: BTreeMap::new(),
+            statuses: BTreeMap::new(),
+            strict: 0,
             unexcused: None,
             stopped_at: None,
             reconnections: 0,
@@ -108,6 +120,8 @@ impl Senders {
     pub fn summary(&self) -> Summary {
         Summary {
             ops: self.ops.clone(),
+            statuses: self.statuses.clone(),
+            strict: self.strict,
             faults: self.faults.counts,
             reconnections: self.reconnections,
             unexcused: self.unexcused.clone(),
@@ -146,6 +160,9 @@ impl Senders {
         let mut alarm = queue.post_receives(traffic, cluster)?;
         while self.is_posting() && self.queues[index].may_post(traffic, cluster, DEPTH) {
             let queue = &mut self.queues[index];
+            if !has_rejoined(queue, &self.faults) {
+                queue.awake_at = queue.awake_at.min(now);
+            }
             if now < queue.awake_at {
                 alarm = alarm.min(queue.awake_at);
                 break;
@@ -165,14 +182,11 @@ impl Senders {
         Ok(alarm)
     }
 
-    /// An error in either direction breaks a VI in both.
     fn judge(&mut self, index: usize, Failure { number, cycle, outcome }: Failure) {
         self.queues[index].set_posted_at(number, None);
         let queue = &self.queues[index];
-        let (nodes, reset) =
-            (queue.mix.channel.nodes, self.faults.last_reset(queue.mix.channel.nodes));
-        let is_news = self.of_connection(queue.flow).any(|queue| queue.may_not_know_of(reset));
-        if !(is_news || self.faults.excuse(nodes, cycle)) {
+        *self.statuses.entry(outcome.name()).or_default() += 1;
+        if !self.faults.excuse(queue.mix.channel.nodes, cycle, outcome) {
             self.unexcused.get_or_insert(format!(
                 "{} failed in cycle {cycle} with status {outcome}, which no fault excuses",
                 queue.name(number)
@@ -195,9 +209,11 @@ impl Senders {
         let queue = &mut self.queues[index];
         let number = traffic.posted(queue.flow);
         queue.set_posted_at(number, Some(cluster.cycle()));
+        let nodes = queue.mix.channel.nodes;
+        self.strict += u64::from(!self.faults.excuse(nodes, cluster.cycle(), Outcome::Transport));
         let draft = queue.draft(number);
         let mut transfer = Transfer::new(draft.op, draft.places, draft.size, cluster.cycle());
-        let holders = draft.op.holders(queue.mix.channel.nodes);
+        let holders = draft.op.holders(nodes);
         let [source, destination] = [0, 1].map(|end| {
             traffic.buffer(holders[end]).slice(draft.places[end]..draft.places[end] + draft.size)
         });
@@ -216,6 +232,13 @@ impl Senders {
     }
 }
 
+/// A flow hears of a reset only when it is next used, and then rests. Stores hold their port
+/// meanwhile, so the rests for several resets in a row could outlast the timeout. A queue therefore
+/// does not pause until it has rejoined, and the next reset waits for all of them.
+fn has_rejoined(queue: &Queue, faults: &Faults) -> bool {
+    queue.has_worked_since(faults.last_reset(queue.mix.channel.nodes))
+}
+
 impl Program for Senders {
     fn step(&mut self, traffic: &mut Traffic, cluster: &mut Cluster) -> Result<u64, Error> {
         let now = cluster.cycle();
@@ -230,7 +253,8 @@ impl Program for Senders {
         }
         // Cycles count only from the end of the set-up, in which no message can be posted.
         if self.is_posting() && self.posted > 0 {
-            self.faults.step(cluster)?;
+            let queues = &self.queues;
+            self.faults.step(cluster, |faults| queues.iter().all(|it| has_rejoined(it, faults)))?;
         }
         Ok(self.queues.iter().map(|queue| queue.alarm).min().unwrap_or(u64::MAX))
     }

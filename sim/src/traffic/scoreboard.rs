@@ -145,7 +145,8 @@ impl Scoreboard {
     pub fn went_down(&mut self, node: usize) {
         self.measures.went_down(node);
         for flow in self.flows.iter_mut().filter(|flow| flow.to == node) {
-            flow.messages.iter_mut().for_each(|message| message.interrupted = true);
+            let unsettled = flow.index(flow.settled)..;
+            flow.messages.range_mut(unsettled).for_each(|message| message.interrupted = true);
         }
     }
 

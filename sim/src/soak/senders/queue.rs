@@ -81,9 +81,9 @@ impl Queue {
         self.drafts[(number - self.settled) as usize].posted_at = cycle;
     }
 
-    /// A flow learns of its peer's reset only when it is next used, however late that is.
-    pub fn may_not_know_of(&self, reset: Option<u64>) -> bool {
-        self.proofs.values().any(|&proof| proof < reset)
+    /// Whether each of its lanes has delivered a message that was posted since that cycle.
+    pub fn has_worked_since(&self, cycle: Option<u64>) -> bool {
+        self.proofs.values().all(|&proof| proof >= cycle)
     }
 
     pub fn name(&self, number: u64) -> String {

@@ -206,6 +206,16 @@ fn only_a_receiver_that_went_down_may_owe_a_completion_and_never_the_bytes() {
 }
 
 #[test]
+fn a_later_fault_excuses_no_completion_that_was_overdue() {
+    let mut board = deliver(Op::Send, &[0, 1]);
+    board.written(1, place(2), &payload(2), 12);
+    (0..3).for_each(|_| board.ended(0, true, 20));
+    board.settle(0, u64::MAX);
+    board.went_down(1);
+    assert_eq!(board.finish(30).messages, Messages { delivered: 2, lost: 1, ..CLEAN });
+}
+
+#[test]
 fn a_buffer_is_free_once_both_ends_are_done_or_the_grace_has_passed() {
     let mut board = deliver(Op::RdmaWrite, &[0]);
     assert_eq!(board.settle(0, 15), 0);

@@ -9,7 +9,8 @@ mod traffic;
 use crate::Property;
 pub(super) use delivery::noise;
 pub(super) use progress::LONGEST_FAULT;
-pub(super) use traffic::{LINGER, SHORT_TIMEOUT};
+pub(super) use scivia_sim::soak::SHORT_TIMEOUT;
+pub(super) use traffic::LINGER;
 
 pub fn properties() -> Vec<Property> {
     [delivery::properties(), protection::properties(), progress::properties()].concat()

@@ -1,6 +1,7 @@
 //! Several flows on one cluster.
 
 use scivia_sim::pcie::Settings;
+use scivia_sim::soak::SHORT_TIMEOUT;
 use scivia_sim::{Cluster, Error, Event, Reroute, Setup};
 
 use super::flow::{Flow, Message, any_messages};
@@ -8,8 +9,6 @@ use crate::prelude::*;
 
 /// Cycles after the last completion in which a late copy would show.
 pub(in crate::properties) const LINGER: u64 = 500;
-/// With a timeout under this many cycles, the faults here may rightly make a message fail.
-pub(in crate::properties) const SHORT_TIMEOUT: u64 = 40_000;
 
 /// A sender and a receiver, and their messages.
 pub(super) type Plan = ([usize; 2], Vec<Message>);
