@@ -13,9 +13,10 @@ measure() {
   percent() { of "int(1000 * c$1) / 10"; }
   figure "Line coverage, $name, % (raw $(percent "['raw']['line']"))" "$(percent "['line']")" '>=' "$line"
   figure "Toggle coverage, $name, % (raw $(percent "['raw']['toggle']"))" "$(percent "['toggle']")" '>=' "$toggle"
+  figure "In whole nodes alone, $name, line and toggle, %" \
+    "$(percent "['whole_nodes']['line']") and $(percent "['whole_nodes']['toggle']")"
   figure "Covers missed, $name, of $(of "sum(len(g['hit'] + g['missed']) for g in c['functional'].values())")" \
     "$(of "sum(len(g['missed']) for g in c['functional'].values())")"
-  [[ $(of "c['refuted_exclusions']") == 0 ]] || { echo "$name: a constant bit toggled" >&2; return 1; }
 }
 
 measure 'PCIe node' 98 90 examples/ring.yaml

@@ -34,7 +34,7 @@ pub enum Build {
     Fast,
     /// Recording every signal in an FST file.
     Waves,
-    /// Recording the points that are hit, and the edges of public words. State and X are zero, so
+    /// Recording the points that are hit, and the edges of probes. State and X are zero, so
     /// that nothing is reached by chance.
     #[doc(hidden)]
     Coverage,
@@ -55,8 +55,8 @@ impl Build {
 
     fn optimisation(self) -> &'static str {
         match self {
-            Self::Quick | Self::Coverage => "-O1",
-            Self::Fast => "-O2",
+            Self::Quick => "-O1",
+            Self::Fast | Self::Coverage => "-O2",
             Self::Waves | Self::Netlist => UNOPTIMISED,
         }
     }

@@ -153,12 +153,18 @@ impl Instance {
     /// Lets the outputs follow the inputs, and leaves `clk` as it is: for edges of other clocks.
     #[inline]
     pub fn evaluate(&mut self) {
+        self.evaluate_at(false);
+    }
+
+    #[inline]
+    fn evaluate_at(&mut self, is_rising: bool) {
         if self.inputs_changed && self.fault.is_none() {
             self.inputs_changed = false;
+            let is_sampled = self.meter.as_mut().is_some_and(|meter| meter.prepare(is_rising));
             // SAFETY: `top` belongs to this world.
             self.fault =
                 self.world.call(|world| unsafe { (self.model.shim.eval)(world, self.top) }).err();
-            if self.meter.is_some() {
+            if is_sampled {
                 self.sample();
             }
             if let Some(Err(fault)) = self.entrant.as_mut().map(Entrant::count) {
@@ -182,9 +188,9 @@ impl Instance {
     }
 
     fn sample(&mut self) {
-        let in_reset = self.reset.is_some_and(|reset| self.get(reset) != 0);
+        let reset = self.reset.map(|reset| self.get(reset) != 0);
         if let Some(meter) = &mut self.meter {
-            meter.sample(in_reset);
+            meter.sample(reset);
         }
     }
 
@@ -216,7 +222,7 @@ impl Instance {
         if let Some(clock) = self.clock {
             self.set(clock, level);
         }
-        self.evaluate();
+        self.evaluate_at(level == 1);
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 // Follows the shim in a model that is built for coverage. Finds what the meter reads in an
-// instance: the counter of each point, and then each public word. All have them in one order.
+// instance: the counter of each point, and then the public variables of the probes. All instances
+// have them in one order.
 
 // Those of the instance that this thread made last.
 static thread_local std::vector<const void*> noted;
@@ -10,19 +11,18 @@ std::ostream* scivia_note(const void* address) {
     return legend;
 }
 
-static void note_words(World* world) {
+static void note_variables(World* world) {
     for (const auto& [path, scope] : *world->context.scopeNameMap()) {
         if (!scope->varsp()) continue;
         for (const auto& [name, variable] : *scope->varsp()) {
-            if (variable.vltype() != VLVT_UINT64) continue;
-            if (scivia_note(variable.datap())) *legend << "word\t" << name << '\n';
+            if (scivia_note(variable.datap())) *legend << "variable\t" << name << '\n';
         }
     }
 }
 
 // Call it straight after `scivia_add`, on a world of one instance.
 EXPORT void scivia_addresses(World* world, const void** addresses) {
-    note_words(world);
+    note_variables(world);
     std::copy(noted.begin(), noted.end(), addresses);
     noted.clear();
 }
@@ -37,7 +37,7 @@ EXPORT const char* scivia_legend() {
             const std::lock_guard<std::mutex> lock(seeding);
             Verilated::threadContextp(&world->context);
             const Vtop top(&world->context, "top");
-            note_words(world);
+            note_variables(world);
         }
         legend = nullptr;
         noted.clear();

@@ -2,6 +2,7 @@
 //!
 //! Each instance keeps its own record, and adds it to the model's [`Tally`] when it is dropped.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,12 +12,19 @@ use libloading::os::unix::Library;
 use super::alias::Alias;
 use super::model::Handle;
 
+/// The variable at whose edges the words are packed.
+const STROBE: &str = "scivia_strobe";
+/// Follows a word's name, in that of the variable which says whether to pack it.
+const IS_WANTED: &str = "_is_wanted";
+/// Samples between two looks for words that are done.
+const RETIRING_PERIOD: u64 = 128;
+
 /// What all the finished instances of a model have done.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     /// A module's points may be listed once for each of its instances.
     pub points: Vec<Point>,
-    /// Each public variable of 33 to 64 bits, by name, once for each instance of its module.
+    /// Each word by name, over all the instances of its module.
     pub words: Vec<(String, Edges)>,
 }
 
@@ -30,6 +38,8 @@ pub struct Point {
     /// A cover's label, or else a word such as `block`, `if`, `else` or `case`.
     pub comment: String,
     pub hit: bool,
+    /// Whether it was hit after the end of its instance's first reset.
+    pub hit_after_reset: bool,
 }
 
 /// The bits of a word that have changed since the end of its instance's first reset.
@@ -44,13 +54,27 @@ impl Edges {
         self.rose |= other.rose;
         self.fell |= other.fell;
     }
+
+    fn is_done(self) -> bool {
+        self.rose & self.fell == u64::MAX
+    }
 }
 
 /// A model's side of `meter.cpp`.
 #[derive(Clone)]
 pub(super) struct Meters {
     addresses: unsafe extern "C" fn(Handle, *mut *const c_void),
+    layout: Arc<Layout>,
     tally: Arc<Mutex<Tally>>,
+}
+
+/// Places among an instance's addresses, which begin with those of the points.
+#[derive(Default)]
+struct Layout {
+    length: usize,
+    strobe: Option<usize>,
+    /// A word's value and its switch, and its place in the tally.
+    probes: Vec<([usize; 2], usize)>,
 }
 
 impl Meters {
@@ -63,13 +87,22 @@ impl Meters {
             (*library.get(b"scivia_addresses")?, CStr::from_ptr(legend()).to_string_lossy())
         };
         let mut tally = Tally::default();
-        for line in legend.lines() {
-            match line.strip_prefix("word\t") {
-                Some(name) => tally.words.push((name.to_owned(), Edges::default())),
+        let mut variables = BTreeMap::<&str, Vec<usize>>::new();
+        for (place, line) in legend.lines().enumerate() {
+            match line.strip_prefix("variable\t") {
+                Some(name) => variables.entry(name).or_default().push(place),
                 None => tally.points.push(Point::described(line, alias)),
             }
         }
-        Ok(Self { addresses, tally: Arc::new(Mutex::new(tally)) })
+        let strobe = variables.get(STROBE).map(|places| places[0]);
+        let mut layout = Layout { length: legend.lines().count(), strobe, probes: Vec::new() };
+        for (name, values) in &variables {
+            let Some(switches) = variables.get(&*format!("{name}{IS_WANTED}")) else { continue };
+            let places = values.iter().zip(switches).map(|(&value, &switch)| [value, switch]);
+            layout.probes.extend(places.map(|places| (places, tally.words.len())));
+            tally.words.push((name.to_string(), Edges::default()));
+        }
+        Ok(Self { addresses, layout: layout.into(), tally: Arc::new(Mutex::new(tally)) })
     }
 
     pub fn tally(&self) -> MutexGuard<'_, Tally> {
@@ -79,22 +112,27 @@ impl Meters {
     /// # Safety
     /// This thread has just added the world's one instance, and the world outlives the meter.
     pub unsafe fn attach(&self, world: Handle) -> Meter {
-        let (points, words) = {
-            let tally = self.tally();
-            (tally.points.len(), tally.words.len())
-        };
-        let mut addresses = vec![ptr::null(); points + words];
+        let mut addresses = vec![ptr::null(); self.layout.length];
         // SAFETY: it writes one address for each line of the legend.
         unsafe { (self.addresses)(world, addresses.as_mut_ptr()) };
-        let (counters, watched) = addresses.split_at(points);
+        let at = |place: usize| addresses[place].cast_mut();
+        let probes = self.layout.probes.iter().map(|&([value, switch], word)| Probe {
+            value: at(value).cast(),
+            is_wanted: at(switch).cast(),
+            word,
+            last: 0,
+        });
+        let tally = self.tally();
         let mut meter = Meter {
             model: self.clone(),
-            counters: counters.iter().map(|address| address.cast()).collect(),
-            words: watched.iter().map(|address| (address.cast(), 0)).collect(),
-            edges: vec![Edges::default(); words],
+            counters: (0..tally.points.len()).map(|place| at(place).cast()).collect(),
+            strobe: self.layout.strobe.map(|place| at(place).cast()),
+            probes: probes.collect(),
+            edges: tally.words.iter().map(|(_, edges)| *edges).collect(),
             phase: Phase::Fresh,
+            samples: 0,
         };
-        meter.restart();
+        meter.retire();
         meter
     }
 }
@@ -111,6 +149,7 @@ impl Point {
             is_cover: field("page").starts_with("v_user"),
             comment: field("comment").to_owned(),
             hit: false,
+            hit_after_reset: false,
         }
     }
 }
@@ -118,57 +157,95 @@ impl Point {
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Fresh,
-    FirstReset,
+    /// It is in its first reset, or has none and has been sampled once.
+    Ready,
     Running,
 }
 
-/// The record of one instance.
+/// One word in one instance of its module.
+struct Probe {
+    value: *const u64,
+    is_wanted: *mut bool,
+    word: usize,
+    last: u64,
+}
+
+/// The record of one instance. Its methods are for use between evaluations.
 pub(super) struct Meter {
     model: Meters,
-    counters: Vec<*const u32>,
-    /// Each with its last value.
-    words: Vec<(*const u64, u64)>,
+    counters: Vec<*mut u32>,
+    strobe: Option<*mut bool>,
+    /// Those whose words are not done.
+    probes: Vec<Probe>,
+    /// By word, with what earlier instances did.
     edges: Vec<Edges>,
     phase: Phase,
+    /// Since the end of the first reset.
+    samples: u64,
 }
 
 impl Meter {
-    /// Call it after each evaluation.
-    pub fn sample(&mut self, in_reset: bool) {
-        if in_reset && self.phase != Phase::Running {
-            self.phase = Phase::FirstReset;
-            return self.restart();
-        }
-        if self.phase == Phase::FirstReset {
-            self.phase = Phase::Running;
-        }
-        self.compare();
-    }
-
-    fn restart(&mut self) {
-        self.compare();
-        self.edges.fill(Edges::default());
-    }
-
-    fn compare(&mut self) {
-        for (index, (address, last)) in self.words.iter_mut().enumerate() {
+    /// Has the next evaluation pack the words, and tells whether it will. What a rising clock sees
+    /// has been sampled already, so those count only at first, for the clock's own sake.
+    pub fn prepare(&mut self, is_rising: bool) -> bool {
+        let is_sampled = !is_rising || self.samples < 4;
+        if let Some(strobe) = self.strobe.filter(|_| is_sampled) {
             // SAFETY: the world is alive, and its one instance is not being evaluated.
-            let now = unsafe { address.read() };
-            if now != *last {
-                self.edges[index].add(Edges { rose: now & !*last, fell: *last & !now });
-                *last = now;
-            }
+            unsafe { strobe.write(!strobe.read()) };
         }
+        is_sampled
+    }
+
+    /// `reset` is the level of that port, if the instance has one.
+    pub fn sample(&mut self, reset: Option<bool>) {
+        let in_reset = reset == Some(true);
+        let counts = self.phase == Phase::Running || (self.phase == Phase::Ready && !in_reset);
+        if counts && self.phase == Phase::Ready {
+            self.collect_points(false);
+            self.phase = Phase::Running;
+        } else if self.phase == Phase::Fresh && reset != Some(false) {
+            self.phase = Phase::Ready;
+        }
+        for Probe { value, word, last, .. } in &mut self.probes {
+            // SAFETY: as in `prepare`.
+            let now = unsafe { value.read() };
+            if counts {
+                self.edges[*word].add(Edges { rose: now & !*last, fell: *last & !now });
+            }
+            *last = now;
+        }
+        self.samples += u64::from(counts);
+        if self.samples % RETIRING_PERIOD == RETIRING_PERIOD - 1 {
+            self.retire();
+        }
+    }
+
+    fn retire(&mut self) {
+        self.probes.retain(|probe| {
+            let is_wanted = !self.edges[probe.word].is_done();
+            // SAFETY: as in `prepare`.
+            unsafe { probe.is_wanted.write(is_wanted) };
+            is_wanted
+        });
+    }
+
+    /// Moves the counts to the tally.
+    fn collect_points(&mut self, is_after_reset: bool) {
+        for (point, counter) in self.model.tally().points.iter_mut().zip(&self.counters) {
+            // SAFETY: the world is alive, and its one instance is not being evaluated.
+            let hit = unsafe { counter.read() } != 0;
+            point.hit |= hit;
+            point.hit_after_reset |= hit && is_after_reset;
+        }
+        // SAFETY: likewise. Points may share a counter, so none is cleared before all are read.
+        self.counters.iter().for_each(|counter| unsafe { counter.write(0) });
     }
 }
 
 impl Drop for Meter {
     fn drop(&mut self) {
+        self.collect_points(self.phase == Phase::Running);
         let mut tally = self.model.tally();
-        for (point, counter) in tally.points.iter_mut().zip(&self.counters) {
-            // SAFETY: the world outlives the meter.
-            point.hit |= unsafe { counter.read() } != 0;
-        }
         for ((_, all), edges) in tally.words.iter_mut().zip(&self.edges) {
             all.add(*edges);
         }

@@ -60,13 +60,21 @@ pub fn check(
         None => text += "\n--coverage-dir DIR or --json lists every gap and exclusion",
     }
     let failures = Vec::from_iter(outcomes.iter().filter_map(failure));
-    let failure = (!failures.is_empty()).then(|| failures.join("\n"));
-    text.extend(failure.iter().map(|failure| format!("\n{failure}")));
+    let refuted = coverage.refuted().into_iter();
+    let refuted = Vec::from_iter(refuted.map(|it| format!("FAILED: {it} was proved out of reach")));
+    let verdict = |name: &str, failures: &[String], notes| {
+        let failure = (!failures.is_empty()).then(|| failures.join("\n"));
+        Verdict { name: format!("coverage::{name}"), failure, notes }
+    };
     let notes = summary::headline(&coverage).lines().map(str::to_owned).collect();
-    let verdict = Verdict { name: "coverage::properties_hold_from_zeros".into(), failure, notes };
+    let verdicts = vec![
+        verdict("properties_hold_from_zeros", &failures, notes),
+        verdict("no_node_reaches_an_exclusion", &refuted, Vec::new()),
+    ];
+    text.extend(failures.iter().chain(&refuted).map(|failure| format!("\n{failure}")));
     let mut fields = summary::json(&coverage);
     fields["coverage"]["failures"] = failures.into();
-    Ok(Findings::new(fields, text, vec![verdict]))
+    Ok(Findings::new(fields, text, verdicts))
 }
 
 fn failure(Outcome { name, failure, .. }: &Outcome) -> Option<String> {

@@ -50,15 +50,13 @@ pub fn headline(coverage: &Coverage) -> String {
         [("line", "branches", line, UNTAKEN), ("toggle", "bits", toggle, CONSTANT)]
     {
         let [net, raw] = [score.fraction(), score.raw_fraction()].map(percent);
-        let Score { hit, total, raw_hit, raw_total } = score;
+        let Score { hit, total, raw_hit, raw_total, .. } = score;
         _ = writeln!(
             text,
             "{name} coverage: {net}, {hit} of {total} {items}; raw: {raw}, {raw_hit} of {raw_total}"
         );
+        _ = writeln!(text, "  {} in whole nodes alone", percent(score.fraction_in_nodes()));
         _ = writeln!(text, "  {} excluded: {reason}", score.excluded());
-    }
-    if coverage.refuted > 0 {
-        _ = writeln!(text, "  {} more were proved so, but toggled; they count", coverage.refuted);
     }
     text.trim_end().to_owned()
 }
@@ -103,6 +101,7 @@ pub fn json(coverage: &Coverage) -> Value {
             "line": line.fraction(),
             "toggle": toggle.fraction(),
             "raw": {"line": line.raw_fraction(), "toggle": toggle.raw_fraction()},
+            "whole_nodes": {"line": line.fraction_in_nodes(), "toggle": toggle.fraction_in_nodes()},
             "branches": counts(line),
             "bits": counts(toggle),
         })
@@ -116,7 +115,7 @@ pub fn json(coverage: &Coverage) -> Value {
     report["functional"] = groups.collect();
     report["gaps"] = listing(coverage, Item::is_gap, [None; 2]);
     report["exclusions"] = listing(coverage, Item::is_excluded, [Some(UNTAKEN), Some(CONSTANT)]);
-    report["refuted_exclusions"] = coverage.refuted.into();
+    report["refuted_exclusions"] = coverage.refuted().into();
     json!({ "coverage": report })
 }
 

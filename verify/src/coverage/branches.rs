@@ -13,8 +13,16 @@ pub struct Place {
     pub comment: String,
 }
 
-/// Whether any instance hit each point of a file.
-pub type Hits = BTreeMap<Place, bool>;
+/// Where a point was hit.
+#[derive(Clone, Copy, Default)]
+pub struct Hit {
+    pub anywhere: bool,
+    pub in_a_node: bool,
+    pub in_a_node_after_reset: bool,
+}
+
+/// The points of a file.
+pub type Hits = BTreeMap<Place, Hit>;
 
 /// The points that every version of Verilator has. Later ones add those of `? :`.
 const KINDS: [&str; 5] = ["block", "if", "elsif", "else", "case"];
@@ -31,18 +39,25 @@ pub fn of(outline: &Outline, text: &str, hits: &Hits, untaken: &[bool]) -> Vec<B
         line: place.line,
         kind: if place.comment == "elsif" { "if".into() } else { place.comment.clone() },
         source: lines[place.line - 1].trim().to_owned(),
-        item: Item {
-            hit: hits[place],
-            excluded: arm(outline, place, &places, &lines).is_some_and(|arm| untaken[arm]),
+        item: {
+            let Hit { anywhere, in_a_node, in_a_node_after_reset } = hits[place];
+            let is_proved = arm(outline, place, &places, &lines).is_some_and(|arm| untaken[arm]);
+            let refuted = is_proved && in_a_node_after_reset;
+            Item {
+                hit: anywhere,
+                hit_in_a_node: in_a_node,
+                excluded: is_proved && !refuted,
+                refuted,
+            }
         },
     };
     places.iter().map(branch).collect()
 }
 
 pub fn bins(hits: &Hits) -> Vec<Bin> {
-    let bin = |(place, &hit): (&Place, _)| {
+    let bin = |(place, hit): (&Place, &Hit)| {
         let name = place.comment.strip_prefix("cover_").unwrap_or(&place.comment);
-        Bin { name: name.to_owned(), line: place.line, hit }
+        Bin { name: name.to_owned(), line: place.line, hit: hit.anywhere }
     };
     hits.iter().filter(|(place, _)| place.is_cover).map(bin).collect()
 }

@@ -5,8 +5,6 @@ use std::iter::Sum;
 #[derive(Debug, Default)]
 pub struct Coverage {
     pub modules: Vec<Module>,
-    /// Bits that toggled in a whole node though they were proved constant. They are not excluded.
-    pub refuted: usize,
 }
 
 /// All the instances of a module, in every model.
@@ -24,8 +22,12 @@ pub struct Module {
 #[derive(Clone, Copy, Debug)]
 pub struct Item {
     pub hit: bool,
+    /// As opposed to only on the bench of a block.
+    pub hit_in_a_node: bool,
     /// Proved out of reach in every instance of every node, though a bench may have hit it.
     pub excluded: bool,
+    /// Proved so, and yet a node reached it. It is not excluded.
+    pub refuted: bool,
 }
 
 /// An `always` block, or one way through an `if` or a `case`.
@@ -60,9 +62,26 @@ pub struct Bin {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
     pub hit: usize,
+    pub hit_in_a_node: usize,
     pub total: usize,
     pub raw_hit: usize,
     pub raw_total: usize,
+}
+
+impl Coverage {
+    /// Names each branch and run of bits whose exclusion a node has proved wrong.
+    pub fn refuted(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for Module { file, branches, signals, .. } in &self.modules {
+            let branches = branches.iter().filter(|branch| branch.item.refuted);
+            names.extend(branches.map(|it| format!("{file}:{}: {}", it.line, it.kind)));
+            for signal in signals {
+                let runs = signal.runs(|item| item.refuted);
+                names.extend(runs.iter().map(|run| format!("{file}:{}: {run}", signal.line)));
+            }
+        }
+        names
+    }
 }
 
 impl Item {
@@ -76,7 +95,8 @@ impl Item {
 
     fn score(self) -> Score {
         let (hit, counts) = (usize::from(self.hit), usize::from(!self.excluded));
-        Score { hit: hit * counts, total: counts, raw_hit: hit, raw_total: 1 }
+        let hit_in_a_node = usize::from(self.hit_in_a_node) * counts;
+        Score { hit: hit * counts, hit_in_a_node, total: counts, raw_hit: hit, raw_total: 1 }
     }
 }
 
@@ -131,6 +151,10 @@ impl Score {
         fraction(self.hit, self.total)
     }
 
+    pub fn fraction_in_nodes(self) -> f64 {
+        fraction(self.hit_in_a_node, self.total)
+    }
+
     pub fn raw_fraction(self) -> f64 {
         fraction(self.raw_hit, self.raw_total)
     }
@@ -153,6 +177,7 @@ impl Sum for Score {
     fn sum<I: Iterator<Item = Self>>(scores: I) -> Self {
         scores.fold(Self::default(), |a, b| Self {
             hit: a.hit + b.hit,
+            hit_in_a_node: a.hit_in_a_node + b.hit_in_a_node,
             total: a.total + b.total,
             raw_hit: a.raw_hit + b.raw_hit,
             raw_total: a.raw_total + b.raw_total,

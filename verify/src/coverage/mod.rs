@@ -44,7 +44,7 @@ impl Measurement {
         let folder = tempfile::tempdir()?;
         let survey = Survey::take(rtl, nodes, folder.path())?;
         let constants = constants::prove(&survey, folder.path())?;
-        let probes = Probes::plan(&survey, rtl.name());
+        let probes = Probes::plan(&survey, &constants, rtl.name());
         let rtl = rtl.metered(probes.add_to(rtl, &survey));
         let nodes = nodes.iter().map(|&node| node.to_owned()).collect();
         Ok(Self { rtl, nodes, survey, probes, constants })
@@ -63,12 +63,18 @@ impl Measurement {
         let mut hits = BTreeMap::<String, Hits>::new();
         let (mut anywhere, mut in_nodes) = (BTreeMap::<_, Edges>::new(), BTreeMap::new());
         for (top, tally) in self.rtl.tallies() {
-            for Point { file, line, column, is_cover, comment, hit } in tally.points {
+            let is_node = self.nodes.contains(&top);
+            for Point { file, line, column, is_cover, comment, hit, hit_after_reset } in
+                tally.points
+            {
                 let place = branches::Place { line, column, is_cover, comment };
-                *hits.entry(file).or_default().entry(place).or_default() |= hit;
+                let sum = hits.entry(file).or_default().entry(place).or_default();
+                sum.anywhere |= hit;
+                sum.in_a_node |= is_node && hit;
+                sum.in_a_node_after_reset |= is_node && hit_after_reset;
             }
             for (name, edges) in tally.words {
-                if self.nodes.contains(&top) {
+                if is_node {
                     in_nodes.entry(name.clone()).or_insert_with(Edges::default).add(edges);
                 }
                 anywhere.entry(name).or_default().add(edges);
@@ -79,13 +85,14 @@ impl Measurement {
         let mut coverage = Coverage::default();
         for (name, outline) in &self.survey.modules {
             let (bits, arms) = self.constants[name].split_at(outline.bits());
-            let toggled = self.probes.toggled(name, &anywhere)?;
-            let toggled_in_a_node = self.probes.toggled(name, &in_nodes)?;
+            let edges = self.probes.edges(name, &anywhere)?;
+            let edges_in_nodes = self.probes.edges(name, &in_nodes)?;
             // A bench may drive what a node ties off, but a node cannot move what is constant.
-            let is_refuted = |bit: usize| bits[bit] && toggled_in_a_node[bit];
-            coverage.refuted += (0..bits.len()).filter(|&bit| is_refuted(bit)).count();
-            let mut items = (0..bits.len())
-                .map(|bit| Item { hit: toggled[bit], excluded: bits[bit] && !is_refuted(bit) });
+            let mut items = (0..bits.len()).map(|bit| {
+                let [hit, hit_in_a_node] = [&edges, &edges_in_nodes].map(|it| it[bit] == [true; 2]);
+                let refuted = bits[bit] && edges_in_nodes[bit].contains(&true);
+                Item { hit, hit_in_a_node, excluded: bits[bit] && !refuted, refuted }
+            });
             let signals = outline.signals.iter().map(|signal| Signal {
                 name: signal.name.clone(),
                 line: signal.line,

@@ -83,7 +83,7 @@ fn gaps_and_exclusions_are_exactly_the_known_ones() {
     let bins = Vec::from_iter(node.bins.iter().map(|bin| (bin.group(), bin.hit)));
     assert_eq!(bins, [("packet kinds", true), ("busy phases", false)]);
     assert_eq!((node.line().fraction(), node.line().raw_fraction()), (6.0 / 7.0, 6.0 / 8.0));
-    assert_eq!(coverage.refuted, 0);
+    assert_eq!(coverage.refuted(), [""; 0]);
 }
 
 #[test]
@@ -95,6 +95,28 @@ fn bench_counts_for_its_module_but_not_for_what_the_node_ties_off() {
     let [leaf, node] = &coverage.modules[..] else { panic!("there are two modules") };
     assert_eq!(listed(leaf, Item::is_gap), "wide[0] wide[69] full");
     assert_eq!((leaf.toggle().hit, leaf.toggle().raw_hit), (3, 4));
+    assert_eq!((leaf.toggle().hit_in_a_node, leaf.line().hit_in_a_node), (0, 0));
     assert_eq!((node.line().hit, node.line().total, node.toggle().hit), (0, 7, 0));
-    assert_eq!(coverage.refuted, 0);
+    assert_eq!(coverage.refuted(), [""; 0]);
+}
+
+#[test]
+fn an_exclusion_that_a_node_reaches_is_refuted_and_counts() {
+    // The proof reads what synthesis reads, and so holds `hidden` at zero.
+    let node = "module t_node (input clk, input rst, input a, output reg q);
+  reg hidden;
+`ifdef SYNTHESIS
+  always @(posedge clk) hidden <= 0;
+`else
+  always @(posedge clk) hidden <= a;
+`endif
+  always @(posedge clk)
+    if (hidden) q <= 1;
+endmodule";
+    let rtl = Rtl::from_files("t", [("t_node.v", node)]);
+    let measurement = Measurement::begin(&rtl, &["node"]).unwrap();
+    drive(measurement.rtl(), "node", "a", &[1, 0]);
+    let coverage = measurement.finish().unwrap();
+    assert_eq!(coverage.refuted(), ["t_node.v:9: if", "t_node.v:1: q", "t_node.v:2: hidden"]);
+    assert_eq!(listed(&coverage.modules[0], Item::is_excluded), "");
 }
