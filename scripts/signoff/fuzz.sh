@@ -22,15 +22,20 @@ feed examples/xilinx7.yaml --cases 15
 feed examples/smallest.yaml --cases 30
 figure 'Cases of random input to whole nodes' "$cases"
 
-# rejects PROPERTY MODULE EDIT ARGS...: the property fails once sed has made the edit to the module.
+# rejects PROPERTY MODULE EDIT ARGS...: a case of the property fails once sed has made the edit to
+# the module, and passes without it.
 rejects() {
-  local file=$scratch/broken/rtl/lab_$2.v status=0
+  local file=$scratch/broken/rtl/lab_$2.v status=0 report replay
   rm -rf "$scratch/broken"
   "$scivia" gen "${@:4}" -o "$scratch/broken" >/dev/null
   sed -i.sound "$3" "$file"
   ! cmp -s "$file" "$file.sound" || { echo "$3 changes nothing in $2" && return 1; }
-  "$scivia" verify "${@:4}" --rtl "$scratch/broken" --only "$1" --cases 40 --shrink-time 0 || status=$?
+  report=$("$scivia" verify "${@:4}" --rtl "$scratch/broken" --only "$1" --cases 40 --shrink-time 0 --json) ||
+    status=$?
+  echo "$report"
   ((status == 1))
+  replay=$(grep -oP -m 1 -- '--replay \K\S+' <<<"$report")
+  "$scivia" verify "${@:4}" --replay "$replay"
 }
 pcie=(examples/ring.yaml --set topology.ring=2)
 axi=(examples/axi.yaml --set 'topology.torus=[2, 2]')

@@ -25,6 +25,8 @@ mod verilator;
 mod watcher;
 mod workload;
 
+#[doc(hidden)]
+pub use bench::RESET_CYCLES;
 pub use bench::{Bench, PortName, Receiver, Sender};
 #[doc(hidden)]
 pub use cluster::Tap;

@@ -15,7 +15,8 @@ pub use stream::{Receiver, Sender};
 
 use crate::{Build, Fault, Instance, ModelError, Port, Rtl, Wave};
 
-pub(crate) const RESET_CYCLES: usize = 16;
+/// As long as the docs ask a reset to last.
+pub const RESET_CYCLES: usize = 16;
 
 /// A port's name, or the [`Port`] that [`Bench::port`] found for it.
 pub trait PortName {

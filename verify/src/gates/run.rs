@@ -43,6 +43,11 @@ impl Run {
         Self { name, recording, known_from, equal_from }
     }
 
+    /// Whether any step's outputs are held to the recording.
+    pub fn compares(&self) -> bool {
+        self.equal_from < self.recording.steps.len()
+    }
+
     /// As `bench.v` reads it.
     pub fn text(&self) -> String {
         let mut text = String::new();

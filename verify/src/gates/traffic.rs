@@ -7,14 +7,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_gen::{Design, PhyKind, Topology};
 use scivia_sim::pcie::Settings;
 use scivia_sim::phy::{self, CYCLE, Clock, Sockets};
-use scivia_sim::{Build, Cluster, Event, Floating, ModelError, Rtl, Setup};
+use scivia_sim::soak::SHORT_TIMEOUT;
+use scivia_sim::{Build, Cluster, Event, Floating, ModelError, RESET_CYCLES, Rtl, Setup};
 
 use super::exchange::Exchange;
 use super::run::Run;
 use crate::{Error, Verdict};
 
-const RESET_CYCLES: u64 = 16;
-const CYCLES_ALONE: u64 = 300;
+const CYCLES_ALONE: usize = 300;
 /// Damages about one longest packet in four, on its way round a ring.
 const ERRORS_IN_A_LAP: f64 = 1e-4;
 const CUT_CYCLES: u64 = 200;
@@ -90,9 +90,11 @@ pub fn record(
     })?;
     let has_phy = design.params().phy != PhyKind::None;
     let run = |&node: &usize| {
-        (node, Run::new("traffic", cluster.take_recording(node).expect("it was recorded"), has_phy))
+        let recording = cluster.take_recording(node).expect("it was recorded");
+        let run = Run::new("traffic", recording, has_phy);
+        run.compares().then_some((node, run)).ok_or("no output could be compared")
     };
-    Ok(Traffic { runs: nodes.iter().map(run).collect(), notes })
+    Ok(Traffic { runs: nodes.iter().map(run).collect::<Result<_, _>>()?, notes })
 }
 
 /// Bit errors, and a cut of the node's first ring.
@@ -100,12 +102,15 @@ fn suffer(exchange: &mut Exchange, node: usize, pair: [usize; 2]) -> Verdict {
     let design = exchange.cluster.design();
     let ring = &design.rings()[design.topology().links(node)[0]];
     let (rate, name) = (ERRORS_IN_A_LAP / ring.members.len() as f64, ring.name.clone());
+    let may_fail = design.params().timeout < SHORT_TIMEOUT;
     let soon = exchange.cluster.cycle() + CUT_CYCLES / 2;
     exchange.cluster.inject(Event::BitErrors(rate))?;
     exchange.cluster.schedule(soon, Event::Cut(name.clone()))?;
     exchange.cluster.schedule(soon + CUT_CYCLES, Event::Mend(name))?;
-    // Under a short timeout these may rightly fail. Judging that is the properties' job.
-    _ = (0..2).try_for_each(|_| exchange.packets(pair));
+    let exchanged = (0..2).try_for_each(|_| exchange.packets(pair));
+    if !may_fail {
+        exchanged?;
+    }
     exchange.cluster.run((soon + CUT_CYCLES + 1).saturating_sub(exchange.cluster.cycle()))?;
     Ok(exchange.cluster.inject(Event::BitErrors(0.0))?)
 }

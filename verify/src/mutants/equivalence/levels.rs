@@ -1,10 +1,9 @@
 //! Simulation in three values, which finds what a reset leaves and what never changes.
 
+use scivia_sim::RESET_CYCLES;
+
 use super::circuit::Circuit;
 use super::graph::{Gate, Graph, Literal};
-
-/// As long as the docs ask a reset to last.
-const RESET_CYCLES: usize = 16;
 
 /// `None` may be either.
 pub type Level = Option<bool>;
