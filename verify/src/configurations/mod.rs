@@ -1,8 +1,8 @@
 //! A property of the configuration space itself: each configuration is refused with a clear message,
 //! or lints clean, builds and delivers.
 //!
-//! `SCIVIA_SEED` and `SCIVIA_CASES` choose the cases. They are only linted unless `SCIVIA_DELIVER`
-//! is set, as a model takes long to build.
+//! `SCIVIA_SEED` and `SCIVIA_CASES` choose the cases. `SCIVIA_LINT_ONLY` stops each before its
+//! build, which takes long.
 
 mod address_maps;
 mod advice;
@@ -11,6 +11,7 @@ mod space;
 mod stages;
 mod topologies;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::env;
 use std::str::FromStr;
@@ -58,19 +59,23 @@ fn each_refusal_is_clear_and_its_help_leads_on() {
 
 #[test]
 fn each_accepted_one_works() {
-    let delivers = env::var_os("SCIVIA_DELIVER").is_some();
-    // Unless it is asked for more, the test keeps to what lints in a few seconds.
+    let delivers = env::var_os("SCIVIA_LINT_ONLY").is_none();
+    // Unless it is asked for more, the test keeps to what is quick to build.
     let is_affordable = |draft: &Draft| {
         let is_small = draft.keys["topology"]["ring"] == 2 && draft.keys["host"]["bus"] == "axi4";
         is_small || env::var_os("SCIVIA_CASES").is_some()
     };
+    let has_delivered = Cell::new(false);
     hold(1, any_draft().prop_filter("it is too large", is_affordable), |draft| {
         let (last, design) = advice::follow(draft)?;
         let stage = design.map_or(Ok("refused"), |design| stages::check(&design, delivers));
         let stage = stage.map_err(|cause| format!("{cause}\nwith:\n{last}"))?;
         println!("configuration {stage}: {}", last.keys);
+        has_delivered.set(has_delivered.get() || stage == "delivered");
         Ok(())
     });
+    let is_chosen = env::vars_os().any(|(name, _)| name == "SCIVIA_SEED" || name == "SCIVIA_CASES");
+    assert!(has_delivered.get() || is_chosen || !delivers, "the usual case must reach every stage");
 }
 
 /// So a key that is added later cannot be left out.
