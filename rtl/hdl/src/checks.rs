@@ -11,8 +11,8 @@ pub fn assert(_name: &str, _holds: bool) {}
 /// inside another block, and in simulation, it is an assertion.
 pub fn assume(_name: &str, _holds: bool) {}
 
-/// This follows from another proof, by a step that is beyond the solver. Proofs take it for granted,
-/// and their report says so.
+/// This follows from the proof of a block below, by a step that is beyond the solver. It is taken
+/// for granted if that proof names it and holds. Otherwise it is an assertion.
 pub fn lemma(_name: &str, _holds: bool) {}
 
 /// This can happen.

@@ -70,7 +70,7 @@ pub mod prelude {
     pub use crate::language::narrow::Narrow;
     pub use crate::language::optional::Optional;
     pub use crate::language::pack::{Pack, Resize, SwapBytes, concat};
-    pub use crate::language::stream::{Sink, Source};
+    pub use crate::language::stream::{Sink, Source, Tap};
     pub use crate::prim::{
         BlockFifo, CrossingFifo, Cursor, DataReg, DdrOutput, Deserialiser, Fifo, InOrder, LutRam,
         Occupancy, Patience, Ram, Reg, ResetSynchroniser, Rom, RoundRobin, Serialiser, Skid, Stage,
@@ -78,5 +78,5 @@ pub mod prelude {
     };
     #[doc(hidden)]
     pub use crate::prim::{Residents, Round};
-    pub use crate::{connect, dff_setup, record, states};
+    pub use crate::{connect, dff_setup, record, states, watch};
 }

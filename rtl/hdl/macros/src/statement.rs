@@ -151,8 +151,10 @@ impl Lowering {
         if call.path.is_ident("dff_setup") || call.path.is_ident("clock") {
             return Ok(quote!(#call;));
         }
-        if !call.path.is_ident("connect") {
-            return refuse(&call.path, "only `dff_setup!`, `clock!` and `connect!` are statements");
+        let watches = call.path.is_ident("watch");
+        if !watches && !call.path.is_ident("connect") {
+            let known = "`dff_setup!`, `clock!`, `connect!` and `watch!`";
+            return refuse(&call.path, &format!("only {known} are statements"));
         }
         let (from, to) = call.parse_body_with(|tokens: ParseStream| {
             let from: Expr = tokens.parse()?;
@@ -162,7 +164,10 @@ impl Lowering {
         let wires: [Expr; 3] = [
             parse_quote!(#to.valid.next = #from.valid.val()),
             parse_quote!(#to.data.next = #from.data.val()),
-            parse_quote!(#from.ready.next = #to.ready.val()),
+            match watches {
+                true => parse_quote!(#to.ready.next = #from.ready.val()),
+                false => parse_quote!(#from.ready.next = #to.ready.val()),
+            },
         ];
         wires.iter().map(|wire| self.statement(wire)).collect()
     }

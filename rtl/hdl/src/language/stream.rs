@@ -23,6 +23,14 @@ pub struct Sink<T: Synth> {
     pub data: Signal<In, T>,
 }
 
+/// A monitor's view of a stream, which drives none of it.
+#[derive(LogicInterface, Default)]
+pub struct Tap<T: Synth> {
+    pub valid: Signal<In, bool>,
+    pub ready: Signal<In, bool>,
+    pub data: Signal<In, T>,
+}
+
 impl<T: Synth> Source<T> {
     /// Whether a value moves in this cycle.
     pub fn fires(&self) -> bool {
@@ -37,6 +45,13 @@ impl<T: Synth> Sink<T> {
     }
 }
 
+impl<T: Synth> Tap<T> {
+    /// Whether a value moves in this cycle.
+    pub fn fires(&self) -> bool {
+        self.valid.val() & self.ready.val()
+    }
+}
+
 /// Leads one stream into another: `connect!(self.fifo.pop => self.words)`.
 #[macro_export]
 macro_rules! connect {
@@ -44,5 +59,15 @@ macro_rules! connect {
         $to.valid.next = $from.valid.val();
         $to.data.next = $from.data.val();
         $from.ready.next = $to.ready.val();
+    }};
+}
+
+/// Shows either end of a stream to a [`Tap`]: `watch!(self.pop => self.order.pop)`.
+#[macro_export]
+macro_rules! watch {
+    ($stream:expr => $tap:expr) => {{
+        $tap.valid.next = $stream.valid.val();
+        $tap.data.next = $stream.data.val();
+        $tap.ready.next = $stream.ready.val();
     }};
 }

@@ -1,6 +1,6 @@
 //! A deep FIFO.
 
-use super::monitors::{Bookmark, Spot};
+use super::monitors::Bookmark;
 use super::occupancy::Occupancy;
 use crate::prelude::*;
 
@@ -78,28 +78,19 @@ impl<T: Pack> Logic for BlockFifo<T> {
 
     fn prove(&mut self) {
         clock!(self, clock, order, mark);
-        self.order.enters.next = self.push.fires();
-        self.order.entering.next = self.push.data.val();
-        self.order.offers.next = self.pop.valid.val();
-        self.order.offered.next = self.pop.data.val();
-        self.order.ready.next = self.pop.ready.val();
+        watch!(self.push => self.order.push);
+        watch!(self.pop => self.order.pop);
         let offers = self.pop.valid.val();
         let fetched = self.fetched.q.val();
         let outside = offers.resize::<16>() + fetched;
-        let silent = self.order.silent.q.val();
-        assert("counts_its_entries", self.level.val() + outside == self.order.held.q.val());
+        let silent = self.order.silent.val();
+        assert("counts_its_entries", self.level.val() + outside == self.order.held.val());
         assert("moves_on", !silent.any() | (fetched & (silent == 1)) | offers);
 
-        let ahead = self.order.ahead.q.val();
-        let follows = self.order.follows.q.val();
-        self.mark.head.next = Spot {
-            address: self.occupancy.read_address.val(),
-            place: self.occupancy.head.place.q.val(),
-        };
-        self.mark.tail.next = Spot {
-            address: self.occupancy.write_address.val(),
-            place: self.occupancy.tail.place.q.val(),
-        };
+        let ahead = self.order.ahead.val();
+        let follows = self.order.follows.val();
+        self.mark.head.next = self.occupancy.head.spot.val();
+        self.mark.tail.next = self.occupancy.tail.spot.val();
         self.mark.stays.next = follows;
         self.mark.is_stored.next = follows & (ahead >= outside);
         self.mark.ahead.next = ahead - outside;
@@ -110,6 +101,6 @@ impl<T: Pack> Logic for BlockFifo<T> {
         } else {
             self.entries.read_data.val()
         };
-        assert("keeps_the_entry", !follows | (stored == self.order.entry.q.val()));
+        assert("keeps_the_entry", !follows | (stored == self.order.entry.val()));
     }
 }

@@ -1,6 +1,6 @@
 //! An address that goes round a RAM.
 
-use super::monitors::Round;
+use super::monitors::{Round, Spot};
 use crate::prelude::*;
 
 /// For each width, the taps of a shift register that passes through every value but zero.
@@ -31,6 +31,7 @@ pub struct Cursor {
     /// For proofs: the steps so far, modulo the depth, and what they will be after one more.
     pub place: Ghost<Reg<Bits<16>>>,
     pub next_place: Ghost<Signal<Local, Bits<16>>>,
+    pub(super) spot: Ghost<Signal<Local, Spot>>,
     now: Ghost<Round>,
     then: Ghost<Round>,
     _last: u64,
@@ -90,6 +91,7 @@ impl Logic for Cursor {
         dff_setup!(self, clock, place);
         let address = self.address.val();
         let place = self.place.q.val();
+        self.spot.next = Spot { address, place };
         self.next_place.next = if place == self._last { 0.into() } else { place + 1 };
         if self.steps.val() {
             self.place.d.next = self.next_place.val();

@@ -1,6 +1,6 @@
 //! A shallow FIFO.
 
-use super::monitors::{Bookmark, Round, Spot};
+use super::monitors::{Bookmark, Round};
 use super::occupancy::Occupancy;
 use crate::prelude::*;
 
@@ -79,27 +79,18 @@ impl<T: Pack> Logic for Fifo<T> {
 
     fn prove(&mut self) {
         clock!(self, clock, order, mark);
-        self.order.enters.next = self.push.fires();
-        self.order.entering.next = self.push.data.val();
-        self.order.offers.next = self.pop.valid.val();
-        self.order.offered.next = self.pop.data.val();
-        self.order.ready.next = self.pop.ready.val();
-        assert("counts_its_entries", self.level.val() == self.order.held.q.val());
+        watch!(self.push => self.order.push);
+        watch!(self.pop => self.order.pop);
+        assert("counts_its_entries", self.level.val() == self.order.held.val());
 
-        let follows = self.order.follows.q.val();
-        self.mark.head.next = Spot {
-            address: self.occupancy.read_address.val(),
-            place: self.occupancy.head.place.q.val(),
-        };
-        self.mark.tail.next = Spot {
-            address: self.occupancy.write_address.val(),
-            place: self.occupancy.tail.place.q.val(),
-        };
+        let follows = self.order.follows.val();
+        self.mark.head.next = self.occupancy.head.spot.val();
+        self.mark.tail.next = self.occupancy.tail.spot.val();
         self.mark.stays.next = follows;
         self.mark.is_stored.next = follows;
-        self.mark.ahead.next = self.order.ahead.q.val();
+        self.mark.ahead.next = self.order.ahead.val();
         let stored = self.entries.word_at(self.mark.address.q.val());
-        assert("keeps_the_entry", !follows | (stored == self.order.entry.q.val()));
+        assert("keeps_the_entry", !follows | (stored == self.order.entry.val()));
 
         for i in 0..self.contents.len() {
             let place = self.occupancy.head.place.q.val() + i as u64;

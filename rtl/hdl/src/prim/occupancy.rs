@@ -93,10 +93,6 @@ impl Logic for Occupancy {
             (self.head.following.val() == tail) == (self.head.next_place.val() == tail_place),
         );
 
-        // The lemmas of its holders speak of its outputs, and are true only of cursors.
-        assert("reads_at_the_head", self.read_address.val() == head);
-        assert("writes_at_the_tail", self.write_address.val() == tail);
-
         let sum = head_place.index() + count.index();
         assert("never_overflows", self.level.val() <= self._depth);
         assert("knows_when_full", self.has_room.val() == (count != self._depth));

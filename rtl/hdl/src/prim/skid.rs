@@ -40,15 +40,12 @@ impl<T: Pack> Logic for Skid<T> {
 
     fn prove(&mut self) {
         clock!(self, clock, order);
-        self.order.enters.next = self.push.fires();
-        self.order.entering.next = self.push.data.val();
-        self.order.offers.next = self.pop.valid.val();
-        self.order.offered.next = self.pop.data.val();
-        self.order.ready.next = self.pop.ready.val();
+        watch!(self.push => self.order.push);
+        watch!(self.pop => self.order.pop);
         let count = self.full.q.val().resize::<16>() + skidded;
-        assert("counts_its_entries", self.order.held.q.val() == count);
-        if self.order.follows.q.val() & self.order.ahead.q.val().any() {
-            assert("keeps_the_entry", self.spare.q.val() == self.order.entry.q.val());
+        assert("counts_its_entries", self.order.held.val() == count);
+        if self.order.follows.val() & self.order.ahead.val().any() {
+            assert("keeps_the_entry", self.spare.q.val() == self.order.entry.val());
         }
     }
 }

@@ -29,11 +29,8 @@ impl<T: Pack> Logic for Stage<T> {
 
     fn prove(&mut self) {
         clock!(self, clock, order);
-        self.order.enters.next = self.push.fires();
-        self.order.entering.next = self.push.data.val();
-        self.order.offers.next = self.pop.valid.val();
-        self.order.offered.next = self.pop.data.val();
-        self.order.ready.next = self.pop.ready.val();
-        assert("counts_its_entries", self.order.held.q.val() == self.full.q.val().resize::<16>());
+        watch!(self.push => self.order.push);
+        watch!(self.pop => self.order.pop);
+        assert("counts_its_entries", self.order.held.val() == self.full.q.val().resize::<16>());
     }
 }

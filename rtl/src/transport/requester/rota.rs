@@ -82,7 +82,7 @@ impl Logic for Rota {
     fn prove(&mut self) {
         dff_setup!(self, clock, owed, goal_address, goal_place);
         let owed = self.owed.q.val();
-        let listed = self.turns.order.held.q.val();
+        let listed = self.turns.order.held.val();
         let left = self.left.place.q.val();
         let goal_place = self.goal_place.q.val();
         if stirred & self.between_visits.val() {

@@ -2,22 +2,25 @@
 
 use crate::prelude::*;
 
+/// Its outputs are for the invariants that the queue's induction needs.
 #[derive(LogicBlock)]
 pub struct InOrder<T: Pack> {
     pub clock: Signal<In, Domain>,
-    pub enters: Signal<In, bool>,
-    pub entering: Signal<In, T>,
-    pub offers: Signal<In, bool>,
-    pub offered: Signal<In, T>,
-    pub ready: Signal<In, bool>,
+    pub push: Tap<T>,
+    pub pop: Tap<T>,
     /// Entries that came and have not left.
-    pub held: Reg<Bits<16>>,
+    pub held: Signal<Out, Bits<16>>,
     /// One of them is followed: it is `entry`, and `ahead` others must leave before it.
-    pub follows: Reg<bool>,
-    pub entry: DataReg<T>,
-    pub ahead: DataReg<Bits<16>>,
+    pub follows: Signal<Out, bool>,
+    pub entry: Signal<Out, T>,
+    pub ahead: Signal<Out, Bits<16>>,
     /// Cycles for which the queue has held something and offered nothing.
-    pub silent: Reg<Bits<4>>,
+    pub silent: Signal<Out, Bits<4>>,
+    count: Reg<Bits<16>>,
+    following: Reg<bool>,
+    followed: DataReg<T>,
+    older: DataReg<Bits<16>>,
+    silence: Reg<Bits<4>>,
     _delay: u64,
 }
 
@@ -27,16 +30,18 @@ impl<T: Pack> InOrder<T> {
         let width = clog2(capacity + 2);
         Self {
             clock: Signal::default(),
-            enters: Signal::default(),
-            entering: Signal::default(),
-            offers: Signal::default(),
-            offered: Signal::default(),
-            ready: Signal::default(),
-            follows: Reg::default(),
-            entry: DataReg::default(),
-            held: Reg::default().narrow(width),
-            ahead: DataReg::default().narrow(width),
-            silent: Reg::default().narrow(clog2(delay + 1)),
+            push: Tap::default(),
+            pop: Tap::default(),
+            held: Signal::default(),
+            follows: Signal::default(),
+            entry: Signal::default(),
+            ahead: Signal::default(),
+            silent: Signal::default(),
+            count: Reg::default().narrow(width),
+            following: Reg::default(),
+            followed: DataReg::default(),
+            older: DataReg::default().narrow(width),
+            silence: Reg::default().narrow(clog2(delay + 1)),
             _delay: delay as u64,
         }
     }
@@ -53,35 +58,36 @@ impl<T: Pack> Default for InOrder<T> {
 #[hdl]
 impl<T: Pack> Logic for InOrder<T> {
     fn update(&mut self) {
-        dff_setup!(self, clock, held, silent);
-        let held = self.held.q.val();
-        let leaves = self.offers.val() & self.ready.val();
-        let staying = held - leaves.resize::<16>();
-        let is_silent = held.any() & !self.offers.val();
-        self.held.d.next = staying + self.enters.val();
-        self.silent.d.next = if is_silent { self.silent.q.val() + 1 } else { 0.into() };
+        dff_setup!(self, clock, count, silence);
+        self.held.next = self.count.q.val();
+        self.follows.next = self.following.q.val();
+        self.entry.next = self.followed.q.val();
+        self.ahead.next = self.older.q.val();
+        self.silent.next = self.silence.q.val();
+
+        let staying = self.count.q.val() - self.pop.fires().resize::<16>();
+        let is_silent = self.count.q.val().any() & !self.pop.valid.val();
+        self.count.d.next = staying + self.push.fires();
+        self.silence.d.next = if is_silent { self.silence.q.val() + 1 } else { 0.into() };
     }
 
     fn prove(&mut self) {
-        dff_setup!(self, clock, follows, entry, ahead);
-        let follows = self.follows.q.val();
-        let is_next = follows & !self.ahead.q.val().any();
-        if !follows {
-            self.follows.d.next = self.enters.val() & any_value::<bool>();
-            self.entry.d.next = self.entering.val();
-            self.ahead.d.next = staying;
-        } else if leaves {
-            self.follows.d.next = !is_next;
-            self.ahead.d.next = self.ahead.q.val() - 1;
+        dff_setup!(self, clock, following, followed, older);
+        let offers = self.pop.valid.val();
+        let is_next = self.follows.val() & !self.ahead.val().any();
+        if !self.follows.val() {
+            self.following.d.next = self.push.fires() & any_value::<bool>();
+            self.followed.d.next = self.push.data.val();
+            self.older.d.next = staying;
+        } else if self.pop.fires() {
+            self.following.d.next = !is_next;
+            self.older.d.next = self.ahead.val() - 1;
         }
 
-        assert("invents_nothing", held.any() | !self.offers.val());
-        assert("loses_nothing", !is_silent | (self.silent.q.val() < self._delay));
-        assert(
-            "keeps_order",
-            !(is_next & self.offers.val()) | (self.offered.val() == self.entry.q.val()),
-        );
-        assert("holds_what_it_follows", !follows | (self.ahead.q.val() < held));
-        cover("entry_leaves", is_next & leaves);
+        assert("invents_nothing", self.held.val().any() | !offers);
+        assert("loses_nothing", !is_silent | (self.silent.val() < self._delay));
+        assert("keeps_order", !(is_next & offers) | (self.pop.data.val() == self.entry.val()));
+        assert("holds_what_it_follows", !self.follows.val() | (self.ahead.val() < self.held.val()));
+        cover("entry_leaves", is_next & self.pop.fires());
     }
 }
