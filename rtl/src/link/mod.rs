@@ -19,6 +19,7 @@ mod receiver;
 mod serial_crc;
 mod spare_idles;
 mod start_up;
+mod status;
 mod transmitter;
 
 use scivia_hdl::prelude::*;
@@ -36,35 +37,8 @@ pub use ports::{Beat, HasteClient, HastePort};
 pub(crate) use ports::{Header, Idle};
 use receiver::Receiver;
 use start_up::StartUp;
+use status::{Events, Queues};
 use transmitter::Transmitter;
-
-record! {
-    /// In the order of [`COUNTERS`].
-    struct Events {
-        crc_errors: bool,
-        bad_words: bool,
-        busy_retries: bool,
-        busy_echoes: bool,
-        packets_sent: bool,
-        packets_received: bool,
-        requests_dropped: bool,
-        responses_dropped: bool,
-        requests_expired: bool,
-        responses_expired: bool,
-        packets_scrubbed: bool,
-        go_bits_restored: bool,
-        ring_downs: bool,
-    }
-
-    /// In the order of [`QUEUES`](scivia_spec::link::QUEUES).
-    struct Queues {
-        request_out: bool,
-        response_out: bool,
-        request_in: bool,
-        response_in: bool,
-        bypass_fifo: bool,
-    }
-}
 
 #[derive(LogicBlock, Default)]
 pub struct Link {
@@ -258,17 +232,17 @@ impl Logic for Link {
 
     fn check(&mut self) {
         clock!(self, clock, steady_requests, steady_responses);
-        self.steady_requests.moves.next = self.request_out.fires();
-        self.steady_requests.last.next = self.request_out.data.val().last;
+        watch!(self.request_out => self.steady_requests.packets);
+        watch!(self.response_out => self.steady_responses.packets);
         self.steady_requests.steady.next = self.haste.steady_request.val();
-        self.steady_responses.moves.next = self.response_out.fires();
-        self.steady_responses.last.next = self.response_out.data.val().last;
         self.steady_responses.steady.next = self.haste.steady_response.val();
         assume("steady_requests_are_whole", self.steady_requests.are_whole.val());
         assume("steady_responses_are_whole", self.steady_responses.are_whole.val());
     }
 
     fn prove(&mut self) {
+        cover("steady_requests_end_while_up", self.steady_requests.ends.val() & role.up);
+        cover("steady_responses_end_while_up", self.steady_responses.ends.val() & role.up);
         assert(
             "loads_requests_in_step",
             (self.steady_requests.in_packet.q.val()
@@ -293,23 +267,5 @@ impl Logic for Link {
             "receives_in_step",
             self.transmitter.input.rule.next_index.val() == self.receiver.next_index.val(),
         );
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use scivia_spec::link::QUEUES;
-
-    use super::*;
-
-    fn field_names<T: Synth>() -> Vec<String> {
-        let TypeKind::Composite(fields) = T::descriptor().kind else { panic!("not a record") };
-        fields.into_iter().map(|field| field.fieldname).filter(|name| name != "_").collect()
-    }
-
-    #[test]
-    fn counters_and_queues_lie_where_their_names_say() {
-        assert_eq!(field_names::<Events>(), COUNTERS);
-        assert_eq!(field_names::<Queues>(), QUEUES);
     }
 }

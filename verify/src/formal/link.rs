@@ -6,7 +6,6 @@ pub fn proofs() -> Vec<Proof> {
     let link = Proof {
         block: "link",
         method: Method::LargeInduction,
-        covers: &["transmitter.bypass_fifo.gives_a_word"],
         // Without its tickers, the ring can be up in a dozen cycles.
         without: &["input_queue", "counters", "election", "ticker"],
         ignoring: &["*.assert_order_*", "*.assert_counts_its_entries"],
@@ -16,6 +15,7 @@ pub fn proofs() -> Vec<Proof> {
     vec![
         Proof {
             promise: "bypass_fifo_never_overflows",
+            covers: &["transmitter.bypass_fifo.gives_a_word"],
             fault: Fault {
                 wire: "transmitter.bypass_fifo.pop_ready",
                 value: "0",
@@ -26,6 +26,7 @@ pub fn proofs() -> Vec<Proof> {
         },
         Proof {
             promise: "output_is_well_framed",
+            covers: &["steady_requests_end_while_up", "steady_responses_end_while_up"],
             fault: Fault {
                 wire: "transmitter.holding_back",
                 value: "0",
