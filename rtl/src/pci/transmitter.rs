@@ -117,6 +117,7 @@ impl Logic for TlpTransmitter {
         self.skidded.beat.next = self.port.spare.q.val();
         let untaken = if has_spare { self.skidded.still_lacking.val() } else { unshown };
         self.completion_lacking.next = if completing { untaken } else { 0.into() };
+        cover("sends_a_write", self.written.val());
         assert("skids_behind_a_beat", valid | !has_spare);
         if completing {
             assert("completes_alone", claimed & !self.enabled.q.val() & !self.framer.busy.val());

@@ -22,7 +22,7 @@ pub fn proofs() -> Vec<Proof> {
         Proof {
             block: "pci",
             promise: "sends_whole_tlps",
-            covers: &["transmitter.sends_data"],
+            covers: &["transmitter.sends_data", "transmitter.sends_a_write"],
             fault: Fault {
                 wire: "transmitter.port.skidded",
                 value: "0",
@@ -79,7 +79,7 @@ pub fn proofs() -> Vec<Proof> {
         Proof {
             block: "axi_target",
             promise: "writes_legal_bursts",
-            covers: &["writes_ends_a_burst"],
+            covers: &["writes_ends_a_burst", "hears_b"],
             fault: Fault {
                 wire: "queue_.at_last",
                 value: "0",

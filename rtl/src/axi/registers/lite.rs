@@ -134,13 +134,6 @@ impl Logic for LitePort {
         self.r.ready.next = self.s_axil.rready.val();
         self.r.payload.next =
             concat::<34>((self.s_axil.rdata.val(), self.s_axil.rresp.val())).resize::<128>();
-    }
-
-    fn prove(&mut self) {
-        dff_setup!(self, clock, unanswered);
-        let unanswered = self.unanswered.q.val();
-        let bvalid = self.s_axil.bvalid.val();
-        let rvalid = self.s_axil.rvalid.val();
         let valids = concat::<3>((
             self.s_axil.awvalid.val(),
             self.s_axil.wvalid.val(),
@@ -151,11 +144,18 @@ impl Logic for LitePort {
             self.s_axil.wready.val(),
             self.s_axil.arready.val(),
         ));
+        assume("requests_stay_until_ready", !(past(valids & !readies) & !valids).any());
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, unanswered);
+        let unanswered = self.unanswered.q.val();
+        let bvalid = self.s_axil.bvalid.val();
+        let rvalid = self.s_axil.rvalid.val();
         let answers = concat::<3>((bvalid, bvalid, rvalid));
         let bready = self.s_axil.bready.val();
         let heard = answers & concat::<3>((bready, bready, self.s_axil.rready.val()));
         self.unanswered.d.next = (unanswered & !heard) | (valids & readies);
-        assume("requests_stay_until_ready", !(past(valids & !readies) & !valids).any());
         assert("answers_only_what_was_asked", !(answers & !unanswered).any());
         assert("takes_one_access_at_a_time", !(unanswered.any() & readies.any()));
         cover("answers_a_write", bvalid & bready);

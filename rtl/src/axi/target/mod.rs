@@ -217,6 +217,8 @@ impl Logic for AxiTarget {
             self.writes.bvalid.next = self.m_axi.bvalid.val();
             let is_short = (self.m_axi.awlen.val() < 32) & (self.m_axi.awsize.val() < 4);
             assert("writes_increment", is_short & (self.m_axi.awburst.val() == burst::INCR));
+            let is_owed = self.writes.addressed.q.val().any() & self.writes.written.q.val().any();
+            assume("b_follows_aw_and_the_last_beat_of_w", is_owed | !self.m_axi.bvalid.val());
         }
     }
 
@@ -226,10 +228,7 @@ impl Logic for AxiTarget {
             let written = self.writes.written.q.val();
             let awvalid = self.m_axi.awvalid.val();
             let wvalid = self.m_axi.wvalid.val();
-            assume(
-                "b_follows_aw_and_the_last_beat_of_w",
-                !self.m_axi.bvalid.val() | (addressed.any() & written.any()),
-            );
+            cover("hears_b", self.m_axi.bvalid.val());
 
             let lacking = self.writes.lacking.val();
             let unanswered = self.writer.unanswered.level.val();
