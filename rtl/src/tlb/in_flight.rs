@@ -76,6 +76,7 @@ impl Logic for InFlight {
         self.watched.d.next = if left.any() & self.finishes.val() { left - 1 } else { left };
         self.after_them.place.next =
             (self.places.head.place.q.val() + watched.resize::<16>()) & (MOST as u64 - 1);
+        cover("drains", past(watched == 1) & !watched.any());
         if watched.any() {
             assert("drains_until_they_finish", self.draining.val());
             assert(

@@ -34,8 +34,8 @@ use self::{
     entry_cache::EntryCache,
     invalidator::Invalidator,
     lookup_arbiter::LookupArbiter,
-    monitors::{Clients, Custody, EntryCopy, Grants, Licence, Lookups, Wish},
-    page_walker::{PageWalker, WAITING},
+    monitors::{Audit, Wish},
+    page_walker::PageWalker,
     read_gate::ReadGate,
     records::{CLIENTS, READERS, Translation, WRITERS},
     registers::TableRegisters,
@@ -93,15 +93,7 @@ pub struct Tlb {
     draining: Signal<Local, bool>,
     starting: Signal<Local, Bits<CLIENTS>>,
     clients_occupied: Signal<Local, Bits<CLIENTS>>,
-    licence: Ghost<Licence>,
-    /// The readers' ports, then the writers' one.
-    host: Ghost<[Grants; READERS + 1]>,
-    /// The wish's client last asked for another access; and it had when the write gate took its write.
-    asked_otherwise: Ghost<Reg<bool>>,
-    wrote_otherwise: Ghost<Reg<bool>>,
-    lookups: Ghost<Lookups>,
-    custody: Ghost<Custody>,
-    clients: Ghost<Clients>,
+    audit: Ghost<Audit>,
 }
 
 impl Tlb {
@@ -111,7 +103,7 @@ impl Tlb {
             steering: WriteSteering::new(),
             cache: EntryCache::new(params.tlb_entries, params.tlb_ways),
             walker: PageWalker::new(params.tlb_entries),
-            lookups: Ghost::new(Lookups::new(WAITING + 4)),
+            audit: Ghost::new(Audit::new()),
             ..Self::default()
         }
     }
@@ -240,140 +232,49 @@ impl Logic for Tlb {
         .resize::<8>();
     }
 
+    fn check(&mut self) {
+        clock!(self, clock, audit);
+        watch!(self.host_send_data.request => self.audit.reads[SEND_DATA]);
+        watch!(self.host_send_data.data => self.audit.returns[SEND_DATA]);
+        watch!(self.host_descriptors.request => self.audit.reads[DESCRIPTORS]);
+        watch!(self.host_descriptors.data => self.audit.returns[DESCRIPTORS]);
+        watch!(self.host_writes.request => self.audit.writes);
+        self.audit.written.next = self.host_writes.written.val();
+        assume("host_finishes_only_what_it_took", self.audit.host_is_sound.val());
+    }
+
     fn prove(&mut self) {
-        dff_setup!(self, clock, asked_otherwise, wrote_otherwise);
-        clock!(self, clock, licence, lookups, custody, clients);
-        let wish = any_constant::<Wish>();
-        self.licence.wish.next = wish;
-        self.licence.access.next = self.register_access.val();
-        self.licence.reply.next = self.register_reply.val();
-        self.licence.walks.next = self.host_page_walker.request.fires();
-        self.licence.arrives.next = self.host_page_walker.data.fires();
-        self.licence.arriving_page.next = self.walker.walk.coming.q.val().resize::<20>();
-        self.licence.word.next = self.host_page_walker.data.data.val();
-
-        // The tag store chooses a page by itself, so some choice is the wish's.
-        let page = self.licence.page.val();
-        let is_chosen = page == self.cache.tags.chosen.val();
-        let client: Bits<CLIENTS> =
-            if is_chosen { bits::<CLIENTS>(1) << wish.client } else { 0.into() };
-        let wishing: Bits<CLIENTS> = if self.asked_otherwise.q.val() { 0.into() } else { client };
+        self.audit.wish.next = any_constant::<Wish>();
+        self.audit.access.next = self.register_access.val();
+        self.audit.reply.next = self.register_reply.val();
+        watch!(self.host_page_walker.request => self.audit.walks);
+        watch!(self.host_page_walker.data => self.audit.entries);
+        watch!(self.write_gate.admitted => self.audit.admitted);
         for i in 0..CLIENTS {
-            if client.get_bit(i) & self.translators[i].request.fires() {
-                self.asked_otherwise.d.next = self.translators[i].request.data.val() != wish.access;
-            }
+            watch!(self.translators[i].request => self.audit.requests[i]);
+            self.audit.standings[i].next = self.translators[i].standing.val();
         }
-        let writer = self.write_gate.admitted.data.val().writer;
-        let is_unsteered = self.write_gate.admitted.valid.val();
-        let is_wished_writer =
-            (writer.resize::<WRITERS>() & client.get_bits::<WRITERS>(READERS)).any();
-        if !self.host_writes.request.valid.val() & !is_unsteered {
-            self.wrote_otherwise.d.next = self.asked_otherwise.q.val();
-        }
-        assert(
-            "write_has_one_writer",
-            !self.host_writes.request.valid.val() | (writer.any() & !(writer & (writer - 1)).any()),
-        );
-
-        self.host[SEND_DATA].valid.next = self.host_send_data.request.valid.val();
-        self.host[SEND_DATA].ready.next = self.host_send_data.request.ready.val();
-        self.host[SEND_DATA].address.next = self.host_send_data.request.data.val().address;
-        self.host[SEND_DATA].bytes.next = self.host_send_data.request.data.val().bytes;
-        self.host[SEND_DATA].is_wished.next = wishing.get_bit(SEND_DATA);
-        self.host[SEND_DATA].finishes.next =
-            self.host_send_data.data.fires() & self.host_send_data.data.data.val().last;
-        self.host[DESCRIPTORS].valid.next = self.host_descriptors.request.valid.val();
-        self.host[DESCRIPTORS].ready.next = self.host_descriptors.request.ready.val();
-        self.host[DESCRIPTORS].address.next = self.host_descriptors.request.data.val().address;
-        self.host[DESCRIPTORS].bytes.next = self.host_descriptors.request.data.val().bytes;
-        self.host[DESCRIPTORS].is_wished.next = wishing.get_bit(DESCRIPTORS);
-        self.host[DESCRIPTORS].finishes.next =
-            self.host_descriptors.data.fires() & self.host_descriptors.data.data.val().last;
-        self.host[READERS].valid.next = self.host_writes.request.valid.val();
-        self.host[READERS].ready.next = self.host_writes.request.ready.val();
-        self.host[READERS].address.next = self.host_writes.request.data.val().address;
-        self.host[READERS].bytes.next = self.host_writes.request.data.val().bytes;
-        self.host[READERS].is_wished.next = is_wished_writer & !self.wrote_otherwise.q.val();
-        self.host[READERS].finishes.next = self.host_writes.written.val();
-        for i in 0..READERS + 1 {
-            self.host[i].clock.next = self.clock.val();
-            self.host[i].wish.next = wish;
-            self.host[i].is_licensed.next = self.licence.holds.val();
-            self.clients.host[i].next = self.host[i].backlog.val();
-            assume(
-                "host_finishes_only_what_it_took",
-                self.host[i].may_finish.val() | !self.host[i].finishes.val(),
-            );
-        }
-        let unwritten = self.steering.unwritten.level.val().resize::<5>();
-        assume(
-            "write_leaves_only_after_its_data",
-            unwritten.any() | !self.host_writes.written.val(),
-        );
-        cover("grants_a_write", self.host[READERS].backlog.val().awaited.any());
-        cover("ends_a_licence", past(self.licence.holds.val()) & !self.licence.holds.val());
-
-        let phase = self.invalidator.phase.val();
-        let is_busy = phase.is_early | phase.is_flushing | phase.is_marking | phase.is_draining;
-        assert(
-            "hears_each_invalidation",
-            self.registers.invalidate.val() == self.licence.written.q.val(),
-        );
-        assert(
-            "shows_when_busy",
-            !self.licence.polled.q.val() | self.register_reply.val().value.get_bit(0) | !is_busy,
-        );
-        assert(
-            "waits_for_an_old_walk",
-            phase.is_early | !(self.licence.walk_is_old.q.val() & self.walker.is_reading.val()),
-        );
-        self.custody.claim.next = self.licence.claim.val();
-        self.custody.frame.next = wish.frame;
-        self.custody.spills.next = self.licence.spills.val();
-        self.custody.fresh.next = self.licence.fresh.q.val();
-        self.custody.stale.next = self.licence.stale.q.val();
-        self.custody.phase.next = phase;
-        for i in 0..5 {
-            let copy = self.cache.copies[i].val();
-            self.custody.copies[i].next = EntryCopy { is_held: copy.is_held & is_chosen, ..copy };
-        }
-        self.custody.copies[5].next = EntryCopy {
-            is_held: self.walker.has_valid_entry.val() & (self.walker.entry_page.val() == page),
-            entry: self.walker.entry.val(),
-            holds_the_flush: false,
-        };
-
-        if (self.cache.answered.val() & wishing).any() {
-            assert(
-                "judges_what_was_claimed",
-                self.cache.claimed.q.val() == self.licence.claim.val(),
-            );
-        }
-        self.lookups.waiting.next = self.clients.waiting.val();
-        self.lookups.wishing.next = wishing;
-        self.lookups.page.next = page;
-        for i in 0..3 {
-            self.lookups.places[i].next = self.cache.lookups[i].val();
-        }
-        for i in 0..WAITING + 1 {
-            self.lookups.places[3 + i].next = self.walker.lookups[i].val();
-        }
-
-        self.clients.wish.next = wish;
-        self.clients.client.next = client;
-        self.clients.wishing.next = wishing;
-        for i in 0..CLIENTS {
-            self.clients.standings[i].next = self.translators[i].standing.val();
-        }
+        self.audit.invalidate.next = self.registers.invalidate.val();
+        self.audit.phase.next = self.invalidator.phase.val();
+        self.audit.answered.next = self.cache.answered.val();
+        self.audit.claimed.next = self.cache.claimed.q.val();
+        self.audit.chosen_page.next = self.cache.tags.chosen.val();
+        self.audit.is_walking.next = self.walker.is_reading.val();
+        self.audit.arriving_page.next = self.walker.walk.coming.q.val().resize::<20>();
+        self.audit.walked.next = self.walker.copy.val();
+        self.audit.walked_page.next = self.walker.entry_page.val();
+        self.audit.steered_count.next = self.steering.unwritten.level.val().resize::<5>();
         for i in 0..UNWRITTEN {
-            self.clients.steered[i].next = self.steering.unwritten.contents[i].val();
+            self.audit.steered[i].next = self.steering.unwritten.contents[i].val();
         }
-        self.clients.steered_count.next = unwritten;
-        self.clients.is_unsteered.next = is_unsteered;
-        self.clients.unsteered.next = writer;
-        self.custody.transfers[0].next = self.clients.in_translator.val();
-        self.custody.transfers[1].next = self.clients.at_host.val();
-        self.custody.counted.next = self.clients.standing.val().counted;
-        self.custody.watched.next = self.clients.standing.val().watched;
+        for i in 0..self.audit.cached.len() {
+            self.audit.cached[i].next = self.cache.copies[i].val();
+        }
+        for i in 0..self.audit.in_cache.len() {
+            self.audit.in_cache[i].next = self.cache.lookups[i].val();
+        }
+        for i in 0..self.audit.in_walker.len() {
+            self.audit.in_walker[i].next = self.walker.lookups[i].val();
+        }
     }
 }

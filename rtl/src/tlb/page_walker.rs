@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::page_table::{DIRECTORY_SLOTS, ENTRIES_PER_PAGE};
 
-use super::monitors::Walk;
+use super::monitors::{EntryCopy, Walk};
 use super::records::{CLIENTS, Entry, Lookup, Purpose};
 use crate::pci::ports::{HostRead, ReadClient, ReadWord};
 
@@ -71,8 +71,8 @@ pub(super) struct PageWalker {
     pub walk: Ghost<Walk>,
     /// The misses that wait, and the one that it serves.
     pub lookups: Ghost<[Signal<Local, Lookup>; WAITING + 1]>,
-    /// The page of `entry`, if that is valid.
-    pub has_valid_entry: Ghost<Signal<Local, bool>>,
+    /// `entry`, which it holds if that is valid, and its page.
+    pub copy: Ghost<Signal<Local, EntryCopy>>,
     pub entry_page: Ghost<Signal<Local, Bits<20>>>,
     /// It has asked for entries, and has not cached them all.
     pub is_reading: Ghost<Signal<Local, bool>>,
@@ -247,7 +247,8 @@ impl Logic for PageWalker {
         assert("uses_what_it_loaded", loaded | !usable);
 
         self.is_reading.next = is_reading;
-        self.has_valid_entry.next = usable;
+        self.copy.next =
+            EntryCopy { is_held: usable, entry: self.entry.val(), holds_the_flush: false };
         self.entry_page.next = if rechecks { next_page } else { page };
         for i in 0..WAITING {
             let waits = self.waiting.level.val() > i as u64;

@@ -22,11 +22,14 @@ pub(super) struct ResidentEntries {
     is_written: Ghost<Reg<bool>>,
     permit: Ghost<Permit>,
     _pages: u64,
+    /// The bits of a page's number that the RAM heeds.
+    _mask: u64,
 }
 
 impl ResidentEntries {
     pub fn new(pages: usize) -> Self {
-        Self { entries: Ram::new(pages), _pages: pages as u64, ..Self::default() }
+        let mask = pages.next_power_of_two() as u64 - 1;
+        Self { entries: Ram::new(pages), _pages: pages as u64, _mask: mask, ..Self::default() }
     }
 }
 
@@ -54,12 +57,8 @@ impl Logic for ResidentEntries {
         let page = any_constant::<Bits<14>>();
         let latest = self.latest.q.val();
         let is_written = self.is_written.q.val();
-        let writes = self.write.val();
-        assume(
-            "driver_writes_only_pages_that_exist",
-            !writes | (self.written_page.val().resize::<15>() < self._pages),
-        );
-        if writes & (self.written_page.val() == page) {
+        let page_exists = page.resize::<15>() < self._pages;
+        if self.write.val() & page_exists & ((self.written_page.val() & self._mask) == page) {
             self.latest.d.next = self.written_entry.val();
             self.is_written.d.next = true;
         }
@@ -79,8 +78,7 @@ impl Logic for ResidentEntries {
         }
         assert(
             "keeps_the_entry",
-            !is_written
-                | ((page.resize::<15>() < self._pages) & (self.entries.word_at(page) == latest)),
+            !is_written | (page_exists & (self.entries.word_at(page) == latest)),
         );
         assert("reads_the_entry", !past(looks_up) | (self.entries.read_data.val() == past(latest)));
     }

@@ -68,4 +68,11 @@ impl Logic for WriteSteering {
             if self.host_written.val() { self.unwritten.pop.data.val() } else { 0.into() };
         self.written.next = self.left.q.val();
     }
+
+    fn check(&mut self) {
+        assume(
+            "write_leaves_only_after_its_data",
+            self.unwritten.pop.valid.val() | !self.host_written.val(),
+        );
+    }
 }

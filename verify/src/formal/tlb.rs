@@ -13,7 +13,10 @@ pub fn proofs() -> Vec<Proof> {
             "*.assert_*_its_entries",
             "*.assert_keeps_the_entry",
         ],
-        granting: &["walker.assume_host_gives_the_entries_asked_for"],
+        granting: &[
+            "walker.assume_host_gives_the_entries_asked_for",
+            "steering.assume_write_leaves_only_after_its_data",
+        ],
         // Reset and each invalidation take a cycle for each set.
         shrink: Some(|params| (params.tlb_entries, params.tlb_ways) = (2, 2)),
         notes: &["its cover and its broken variant use a TLB of 2 entries"],
@@ -23,21 +26,21 @@ pub fn proofs() -> Vec<Proof> {
     vec![
         Proof {
             promise: "grants_nothing_against_tag_or_rights",
-            covers: &["grants_a_write"],
+            covers: &["audit_grants_a_write"],
             fault: Fault {
                 wire: "cache.judge.may_write",
                 value: "~0",
-                breaks: "host2_grants_only_under_a_licence",
+                breaks: "audit_host2_grants_only_under_a_licence",
             },
             ..tlb.clone()
         },
         Proof {
             promise: "grants_nothing_after_an_invalidation",
-            covers: &["ends_a_licence"],
+            covers: &["audit_ends_a_licence"],
             fault: Fault {
                 wire: "registers.invalidating",
                 value: "0",
-                breaks: "host0_finishes_before_the_licence_ends",
+                breaks: "audit_host0_finishes_before_the_licence_ends",
             },
             cycles: 25,
             ..tlb
@@ -53,6 +56,14 @@ pub fn proofs() -> Vec<Proof> {
                 breaks: "allows_just_what_the_entry_permits",
             },
             cycles: 6,
+            ..Proof::USUAL
+        },
+        Proof {
+            block: "in_flight",
+            promise: "waits_for_every_earlier_transfer",
+            covers: &["drains"],
+            fault: Fault { wire: "watching", value: "0", breaks: "drains_until_they_finish" },
+            granting: &["places.assume_*"],
             ..Proof::USUAL
         },
     ]

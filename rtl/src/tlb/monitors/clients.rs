@@ -28,7 +28,7 @@ record! {
 }
 
 #[derive(LogicBlock, Default)]
-pub(in crate::tlb) struct Clients {
+pub(super) struct Clients {
     pub clock: Signal<In, Domain>,
     pub wish: Signal<In, Wish>,
     /// The wish's client; and the same, if its last request is the wish's access.

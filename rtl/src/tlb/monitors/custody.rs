@@ -26,7 +26,7 @@ record! {
 const COPIES: usize = 6;
 
 #[derive(LogicBlock, Default)]
-pub(in crate::tlb) struct Custody {
+pub(super) struct Custody {
     pub clock: Signal<In, Domain>,
     pub claim: Signal<In, Claim>,
     pub frame: Signal<In, Bits<36>>,

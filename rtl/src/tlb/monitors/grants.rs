@@ -12,7 +12,7 @@ record! {
 }
 
 #[derive(LogicBlock, Default)]
-pub(in crate::tlb) struct Grants {
+pub(super) struct Grants {
     pub clock: Signal<In, Domain>,
     pub wish: Signal<In, Wish>,
     pub is_licensed: Signal<In, bool>,
@@ -24,8 +24,8 @@ pub(in crate::tlb) struct Grants {
     pub is_wished: Signal<In, bool>,
     /// The oldest read has returned, or the oldest write has left the node.
     pub finishes: Signal<In, bool>,
-    /// The host has taken a request that has not finished.
-    pub may_finish: Signal<Out, bool>,
+    /// The host had taken the request that finishes.
+    pub is_sound: Signal<Out, bool>,
     pub backlog: Signal<Out, Backlog>,
     stalled: Reg<bool>,
     were_open: Reg<Bits<5>>,
@@ -49,7 +49,7 @@ impl Logic for Grants {
         self.stalled.d.next = valid & !self.ready.val();
         self.were_open.d.next = open - finished;
         self.were_awaited.d.next = if awaited.any() { awaited - finished } else { awaited };
-        self.may_finish.next = open > valid.resize::<5>();
+        self.is_sound.next = (open > valid.resize::<5>()) | !self.finishes.val();
         self.backlog.next = Backlog { open, awaited };
     }
 

@@ -11,7 +11,7 @@ use crate::tlb::ports::Claim;
 use crate::tlb::records::{Entry, Handle, READERS};
 
 #[derive(LogicBlock, Default)]
-pub(in crate::tlb) struct Licence {
+pub(super) struct Licence {
     pub clock: Signal<In, Domain>,
     pub wish: Signal<In, Wish>,
     pub access: Signal<In, RegisterAccess>,

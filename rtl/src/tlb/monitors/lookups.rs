@@ -5,7 +5,7 @@ use scivia_hdl::prelude::*;
 use crate::tlb::records::{CLIENTS, Lookup};
 
 #[derive(LogicBlock, Default)]
-pub(in crate::tlb) struct Lookups {
+pub(super) struct Lookups {
     pub clock: Signal<In, Domain>,
     /// Every place where a lookup can be. An empty one has no client.
     pub places: Vec<Signal<In, Lookup>>,

@@ -1,9 +1,10 @@
-//! What the TLB promises, and why it holds. Only proofs use these blocks.
+//! What the TLB promises, and why it holds. Only checks use these blocks.
 //!
-//! The prover chooses a [`Wish`]: a client, an access and a frame. [`Licence`] watches the host's
-//! answers and the registers, and says whether that wish may be granted. [`Grants`] holds the host's
-//! ports to that. The rest is for the induction.
+//! The prover chooses a [`Wish`]: a client, an access and a frame. `Licence` watches the host's
+//! answers and the registers, and says whether that wish may be granted. `Grants` holds the host's
+//! ports to that. The rest is for the induction, and [`Audit`] joins them all.
 
+mod audit;
 mod clients;
 mod custody;
 mod grants;
@@ -16,11 +17,9 @@ use scivia_hdl::prelude::*;
 
 use super::ports::Access;
 use super::records::CLIENTS;
-pub(super) use clients::{Clients, Standing};
-pub(super) use custody::{Custody, EntryCopy, Phase, Transfer};
-pub(super) use grants::Grants;
-pub(super) use licence::Licence;
-pub(super) use lookups::Lookups;
+pub(super) use audit::Audit;
+pub(super) use clients::Standing;
+pub(super) use custody::{EntryCopy, Phase, Transfer};
 pub(super) use permit::Permit;
 pub(super) use walk::Walk;
 
