@@ -11,5 +11,4 @@ for example in ring torus axi; do
     from_json '"\n".join(p["name"] + ": " + p["reason"] for p in r["proofs"] if not p["ok"])' <<<"$report" >&2
   count() { from_json "sum($1 for p in r['proofs'])" <<<"$report"; }
   figure "Proofs of $example.yaml that hold and reject a broken variant" "$(count 'p["ok"]')" '>=' "$(count 1)"
-  figure "Proofs of $example.yaml that are bounded" "$(count 'p["depth"] is not None')"
 done

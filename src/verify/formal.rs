@@ -26,18 +26,19 @@ pub struct Options {
     proof_time: u32,
 }
 
-/// The proofs that are asked for: those of the design whose names hold any of the patterns.
+/// The proofs that are asked for: those of the design whose names hold any of the patterns, and
+/// those that they rest on.
 pub fn select(args: &Args, design: &Design) -> Result<Vec<Goal>, Failure> {
     if !args.formal.wanted {
         return Ok(Vec::new());
     }
-    let goals = formal::goals(design, &formal::built_in())?;
-    let goals = args.choose("--formal", goals, |goal| &goal.name)?;
+    let all = formal::goals(design, &formal::built_in())?;
+    let chosen = args.choose("--formal", all.clone(), |goal| &goal.name)?;
     if !args.list {
         // Before the properties take their minutes.
         Prover::find_tools()?;
     }
-    Ok(goals)
+    Ok(formal::with_premises(all, &chosen))
 }
 
 pub fn list(goals: &[Goal]) -> Findings {
@@ -62,8 +63,8 @@ pub fn check(args: &Args, rtl: &Rtl, goals: &[Goal]) -> Result<Findings, Failure
     Ok(Findings::new(json!({ "proofs": entries }), text(&outcomes), verdicts.collect()))
 }
 
-fn entry(Outcome { name, depth, notes, failure }: &Outcome) -> Value {
-    let mut entry = json!({ "name": name, "ok": failure.is_none(), "depth": depth });
+fn entry(Outcome { name, notes, failure }: &Outcome) -> Value {
+    let mut entry = json!({ "name": name, "ok": failure.is_none() });
     if let Some(Refutation { reason, wave }) = failure {
         entry["reason"] = json!(reason);
         entry["wave"] = json!(wave.as_ref().map(|wave| wave.to_string_lossy()));
@@ -76,12 +77,8 @@ fn entry(Outcome { name, depth, notes, failure }: &Outcome) -> Value {
 
 fn text(outcomes: &[Outcome]) -> String {
     let (mut text, mut details, mut held) = (String::new(), String::new(), outcomes.len());
-    for Outcome { name, depth, notes, failure } in outcomes {
-        let verdict = match (failure, depth) {
-            (Some(_), _) => "FAILED",
-            (None, Some(_)) => "bounded",
-            (None, None) => "proved",
-        };
+    for Outcome { name, notes, failure } in outcomes {
+        let verdict = if failure.is_some() { "FAILED" } else { "proved" };
         _ = writeln!(text, "{verdict:<13} {name}");
         for note in notes {
             _ = writeln!(text, "{:16}{note}", "");

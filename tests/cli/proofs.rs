@@ -17,9 +17,12 @@ fn each_method_proves_its_module_and_rejects_the_broken_variant() {
     let report =
         Workspace::new().scivia(&format!("{VERIFY} --broken-variants {only}")).exits(0).json();
     let proofs = report["proofs"].as_array().unwrap();
-    assert_eq!((proofs.len(), &report["properties"]), (3, &json!([])), "{report}");
-    assert!(proofs.iter().all(|proof| proof["ok"] == true && proof["depth"] == Value::Null));
-    assert!(proofs.iter().any(|proof| proof["notes"].to_string().contains("cursor")));
+    assert_eq!((proofs.len(), &report["properties"]), (4, &json!([])), "{report}");
+    assert!(proofs.iter().all(|proof| proof["ok"] == true));
+    // The FIFO's proof brings its cursor's along.
+    let cursor = proofs[0]["name"].as_str().unwrap();
+    assert!(cursor.ends_with("::visits_each_address_once"), "{report}");
+    assert!(proofs[1]["notes"].to_string().contains(cursor), "{report}");
 }
 
 #[test]

@@ -4,8 +4,10 @@
 //! design, and a [`Prover`] settles them.
 
 mod arbiters;
+mod attempt;
 mod crc;
 mod goal;
+mod hierarchy;
 mod link;
 mod model;
 mod ports;
@@ -13,13 +15,15 @@ mod proof;
 mod prover;
 mod queues;
 mod solvers;
+#[cfg(test)]
+mod tests;
 mod tlb;
 mod unroll;
 
 use scivia_gen::synth;
 use scivia_sim::ModelError;
 
-pub use goal::{Goal, goals};
+pub use goal::{Goal, goals, with_premises};
 pub use proof::{Fault, Method, Proof};
 pub use prover::{Outcome, Prover, Refutation};
 

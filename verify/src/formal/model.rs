@@ -7,10 +7,10 @@ use scivia_gen::synth::Tool;
 use scivia_sim::Rtl;
 
 use super::proof::label;
-use super::{Error, Goal};
+use super::{Error, Fault, Goal};
 
 /// Assertions that only their own block's proof can settle, which the blocks above leave out.
-const LEFT_TO_THEIR_BLOCKS: [&str; 2] = ["*.assert_alone_*", "*.assert_*_never_starves"];
+pub const LEFT_TO_THEIR_BLOCKS: [&str; 2] = ["*.assert_alone_*", "*.assert_*_never_starves"];
 
 /// ABC knows no covers, but can refute that one is never reached.
 const COVER_AS_ASSERTION: &str = r#"(* techmap_celltype = "$cover" *)
@@ -25,8 +25,8 @@ pub enum Question<'a> {
     /// A failure of any assertion.
     Failure,
     Cover(&'a str),
-    /// The failure that the proof's fault should cause.
-    Fault,
+    /// The failure that this should cause.
+    Fault(Fault),
 }
 
 #[derive(Clone, Copy)]
@@ -45,14 +45,13 @@ pub const GATES: &str = "model.aig";
 
 /// A flat netlist, in a folder of its own.
 pub struct Model<'a> {
-    goal: &'a Goal,
-    folder: &'a Path,
-    /// Whether it takes a `lemma` for granted.
-    pub has_lemmas: bool,
+    pub folder: &'a Path,
 }
 
 impl<'a> Model<'a> {
-    pub fn read(goal: &'a Goal, rtl: &Rtl, folder: &'a Path) -> Result<Self, Error> {
+    /// The goals must share their model.
+    pub fn read(goals: &[&Goal], rtl: &Rtl, folder: &'a Path) -> Result<Self, Error> {
+        let goal = goals[0];
         fs::write(folder.join("design.v"), rtl.sources_of(&goal.module)?.join("\n"))?;
         fs::write(folder.join("cover.v"), COVER_AS_ASSERTION)?;
         let top = format!("{}_{}", rtl.name(), goal.module);
@@ -69,26 +68,23 @@ impl<'a> Model<'a> {
         script.extend(ignored.map(|pattern| format!("chformal -assert -remove c:{pattern}")));
         let granted = goal.proof.granting.iter();
         script.extend(granted.map(|pattern| format!("chformal -assert2assume c:{pattern}")));
-        let lemmas = "c:lemma_* c:*.lemma_*";
-        script.extend([
-            format!("chformal -assert2assume {lemmas}; tee -q -o lemmas select -list {lemmas}"),
-            format!("select -assert-any c:{}", label("assert", goal.proof.fault.breaks)),
-            "write_rtlil flat.il".into(),
-        ]);
+        let lemmas = goal.lemmas.iter().map(|name| format!("c:lemma_{name} c:*.lemma_{name}"));
+        script.extend(lemmas.map(|cells| format!("chformal -assert2assume {cells}")));
+        let promises = goals.iter().map(|goal| label("assert", goal.proof.fault.breaks));
+        script.extend(promises.map(|label| format!("select -assert-any c:{label}")));
+        script.push("write_rtlil flat.il".into());
         Tool::yosys(folder)?.run(&["-q", "-p", &script.join("; ")])?;
-        let has_lemmas = !fs::read_to_string(folder.join("lemmas"))?.trim().is_empty();
-        Ok(Self { goal, folder, has_lemmas })
+        Ok(Self { folder })
     }
 
     pub fn write(&self, question: Question, format: Format) -> Result<(), Error> {
-        let fault = self.goal.proof.fault;
         let choice = match question {
             Question::Failure => "chformal -cover -remove".into(),
             Question::Cover(name) => format!(
                 "select -assert-any c:{0}; chformal -assert -cover -remove c:{0} %n",
                 label("cover", name)
             ),
-            Question::Fault => format!(
+            Question::Fault(fault) => format!(
                 "connect -nomap -set {} {}; chformal -assert -cover -remove c:{} %n",
                 fault.wire,
                 fault.value,

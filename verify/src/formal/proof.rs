@@ -1,6 +1,6 @@
 //! How to prove one kind of block.
 
-use scivia_rtl::Params;
+use scivia_rtl::{Module, Params};
 
 /// It applies to each module of the block that has the assertion which its fault breaks. Every
 /// assertion of that module and of those below it is proved, given only the module's own `assume`s.
@@ -22,6 +22,8 @@ pub struct Proof {
     pub ignoring: &'static [&'static str],
     /// Assumptions of blocks below that it takes for granted too, as patterns.
     pub granting: &'static [&'static str],
+    /// The `lemma`s of blocks above that follow from it. Their proofs then rest on this one.
+    pub implies: &'static [&'static str],
     /// Makes the design on which to look for the covers and the broken variant, if they take too many
     /// cycles on a large one.
     pub shrink: Option<fn(&mut Params)>,
@@ -41,9 +43,16 @@ impl Proof {
         without: &[],
         ignoring: &[],
         granting: &[],
+        implies: &[],
         shrink: None,
         notes: &[],
     };
+
+    pub(super) fn applies_to(&self, module: &Module) -> bool {
+        // Blocks in different folders may share a name.
+        let has_claim = || module.text.contains(&format!("assert_{}:", self.fault.breaks));
+        module.block == self.block && (self.fault.breaks.contains('.') || has_claim())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,8 +67,6 @@ pub enum Method {
     /// The assertions hold a cycle after any state at all, by ABC's decision diagrams. Sums of many
     /// bits are small as diagrams, and hopeless for SAT.
     Diagrams,
-    /// The assertions hold for [`Proof::cycles`] cycles.
-    Bounded,
 }
 
 /// A broken variant, in which one wire or register of the hardware reads as something else.

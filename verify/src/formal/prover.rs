@@ -1,6 +1,6 @@
 //! Settles goals: the proof, then its covers, then its broken variant.
 
-use std::fs;
+use std::collections::HashSet;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -9,15 +9,10 @@ use std::thread;
 
 use scivia_sim::Rtl;
 
-use super::model::{Format, Model, Question};
-use super::solvers::{Answer, Solvers, WAVE};
-use super::unroll::Unrolling;
-use super::{Error, Goal, Method, Proof};
-
-const LEMMAS: &str = "given that a cursor visits each address once, which has its own proof";
-
-const STEP_FAILS: &str =
-    "fails in the step of the induction, perhaps from a state that cannot arise";
+use super::attempt::Attempt;
+use super::model::Model;
+use super::solvers::Solvers;
+use super::{Error, Goal, Method};
 
 pub struct Prover<'a> {
     pub rtl: &'a Rtl,
@@ -30,13 +25,11 @@ pub struct Prover<'a> {
 #[derive(Debug)]
 pub struct Outcome {
     pub name: String,
-    /// The cycles that a bounded proof spans.
-    pub depth: Option<u32>,
     pub notes: Vec<String>,
     pub failure: Option<Refutation>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Refutation {
     pub reason: String,
     /// A VCD file, which is kept.
@@ -49,165 +42,90 @@ impl Prover<'_> {
         Solvers { folder: ".".as_ref(), seconds: 0 }.find()
     }
 
-    /// Works on all cores, and calls `done` after each goal.
+    /// Works on all cores, and calls `done` after each goal. One fails unless its premises are among
+    /// the goals and hold.
     pub fn run(&self, goals: &[Goal], done: impl Fn(&Goal) + Sync) -> Result<Vec<Outcome>, Error> {
-        let results: Vec<_> = goals.iter().map(|_| OnceLock::new()).collect();
+        let batches = batches(goals);
+        let results: Vec<_> = batches.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             let claim = || next.fetch_add(1, Ordering::Relaxed);
-            for index in std::iter::repeat_with(claim).take_while(|&index| index < goals.len()) {
-                if results[index].get_or_init(|| self.settle(&goals[index])).is_err() {
-                    next.store(goals.len(), Ordering::Relaxed);
+            for index in std::iter::repeat_with(claim).take_while(|&index| index < batches.len()) {
+                if results[index].get_or_init(|| self.settle(&batches[index])).is_err() {
+                    next.store(batches.len(), Ordering::Relaxed);
                 }
-                done(&goals[index]);
+                batches[index].iter().for_each(|goal| done(goal));
             }
         };
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| (0..cores.min(goals.len())).for_each(|_| _ = scope.spawn(work)));
-        // A goal goes without a result only after an error in an earlier one.
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
+        thread::scope(|scope| (0..cores.min(batches.len())).for_each(|_| _ = scope.spawn(work)));
+
+        let mut outcomes = Vec::new();
+        // A batch goes without a result only after an error in an earlier one.
+        for result in results.into_iter().filter_map(OnceLock::into_inner) {
+            outcomes.extend(result?);
+        }
+        outcomes
+            .sort_by_cached_key(|outcome| goals.iter().position(|goal| goal.name == outcome.name));
+        fail_with_premises(goals, &mut outcomes);
+        Ok(outcomes)
     }
 
-    fn settle(&self, goal: &Goal) -> Result<Outcome, Error> {
-        let (folder, proof) = (tempfile::tempdir()?, &goal.proof);
-        let mut attempt = Attempt {
-            proof,
-            model: Model::read(goal, self.rtl, folder.path())?,
-            solvers: Solvers { folder: folder.path(), seconds: self.seconds },
+    /// The goals share their model, and so the proof of its assertions.
+    fn settle(&self, goals: &[&Goal]) -> Result<Vec<Outcome>, Error> {
+        let folder = tempfile::tempdir()?;
+        let model = Model::read(goals, self.rtl, folder.path())?;
+        let refutation = Attempt::new(&goals[0].proof, &model, self.seconds).prove()?;
+        let outcome = |goal: &&Goal| {
+            let failure = match &refutation {
+                None => self.test_the_proof(goal, &model)?,
+                Some(_) => refutation.clone(),
+            };
+            Ok(Outcome { name: goal.name.clone(), notes: notes(goal), failure })
         };
-        let mut failure = attempt.prove()?;
-        let has_lemmas = attempt.model.has_lemmas;
-        if let (None, Some(shrunk)) = (&failure, goal.shrunk(self.rtl.name())?) {
-            attempt.model = Model::read(goal, &shrunk, folder.path())?;
+        goals.iter().map(outcome).collect()
+    }
+
+    /// By its covers, and by its broken variant.
+    fn test_the_proof(&self, goal: &Goal, model: &Model) -> Result<Option<Refutation>, Error> {
+        let (folder, shrunk) = (tempfile::tempdir()?, goal.shrunk(self.rtl.name())?);
+        let shrunk = shrunk.map(|rtl| Model::read(&[goal], &rtl, folder.path())).transpose()?;
+        let attempt = Attempt::new(&goal.proof, shrunk.as_ref().unwrap_or(model), self.seconds);
+        match attempt.reach_covers()? {
+            None if self.tries_faults => attempt.reject_fault(),
+            failure => Ok(failure),
         }
-        for cover in proof.covers {
-            if failure.is_none() {
-                failure = attempt.find(Question::Cover(cover), &format!("`cover_{cover}`"))?;
-            }
-        }
-        if failure.is_none() && self.tries_faults {
-            let wanted =
-                format!("a failure of `assert_{}` in the broken variant", proof.fault.breaks);
-            failure = attempt.find(Question::Fault, &wanted)?;
-        }
-        let depth = (proof.method == Method::Bounded).then_some(proof.cycles);
-        let bound = depth.map(|depth| format!("bounded: only the first {depth} cycles"));
-        let notes = proof.notes.iter().copied().chain(has_lemmas.then_some(LEMMAS));
-        let notes = bound.into_iter().chain(notes.map(str::to_owned)).collect();
-        Ok(Outcome { name: goal.name.clone(), depth, notes, failure })
     }
 }
 
-struct Attempt<'a> {
-    proof: &'a Proof,
-    model: Model<'a>,
-    solvers: Solvers<'a>,
+/// The goals that share each model. The slow ones come first, so that the cores end together.
+fn batches(goals: &[Goal]) -> Vec<Vec<&Goal>> {
+    let mut batches: Vec<Vec<&Goal>> = Vec::new();
+    for goal in goals {
+        match batches.iter_mut().find(|batch| batch[0].shares_its_model_with(goal)) {
+            Some(batch) => batch.push(goal),
+            None => batches.push(vec![goal]),
+        }
+    }
+    batches.sort_by_key(|batch| batch[0].proof.method != Method::LargeInduction);
+    batches
 }
 
-impl Attempt<'_> {
-    fn prove(&self) -> Result<Option<Refutation>, Error> {
-        let (solvers, cycles) = (&self.solvers, self.proof.cycles);
-        self.model.write(Question::Failure, self.format())?;
-        let answer = match self.proof.method {
-            Method::Induction(depth) => return self.induct(depth),
-            Method::LargeInduction => self.induct_on_netlist()?,
-            Method::Reachability => solvers.reachability()?,
-            Method::Bounded => solvers.search_gates(cycles)?,
-            // The first cycle is the only one that follows no other.
-            Method::Diagrams => match solvers.diagrams()? {
-                Answer::Holds => solvers.search_gates(1)?,
-                open => match solvers.search_gates(cycles)? {
-                    failure @ Answer::Fails { .. } => failure,
-                    _ => open,
-                },
-            },
-        };
-        let Answer::Fails { cycle: Some(cycle), .. } = answer else {
-            return self.refutation(answer);
-        };
-        let explained = if self.proof.method == Method::Diagrams {
-            solvers.replay(cycle)?
-        } else {
-            self.model.write(Question::Failure, Format::Words)?;
-            solvers.search_words(cycle, cycle + 1)?
-        };
-        match explained {
-            named @ Answer::Fails { .. } => self.refutation(named),
-            _ => self.refutation(Answer::Open(format!("an assertion fails in cycle {cycle}"))),
+fn fail_with_premises(goals: &[Goal], outcomes: &mut [Outcome]) {
+    let proved = outcomes.iter().filter(|outcome| outcome.failure.is_none());
+    let proved: HashSet<_> = proved.map(|outcome| outcome.name.clone()).collect();
+    for (goal, outcome) in goals.iter().zip(outcomes) {
+        if let Some(premise) = goal.premises.iter().find(|premise| !proved.contains(*premise)) {
+            let reason = format!("it rests on {premise}, which is not proved");
+            outcome.failure.get_or_insert(Refutation { reason, wave: None });
         }
     }
+}
 
-    fn induct(&self, depth: u32) -> Result<Option<Refutation>, Error> {
-        // The step leaves out the cycle of the first reset, so the base has one more.
-        let base = self.solvers.search_words(0, depth + 1)?;
-        if base != Answer::Holds {
-            return self.refutation(base);
-        }
-        let Some(step) = self.refutation(self.solvers.induction_step(depth)?)? else {
-            return Ok(None);
-        };
-        // A way from reset tells more than one from a state that may never arise.
-        let Some(step_wave) = &step.wave else { return Ok(Some(step)) };
-        match self.solvers.search_words(depth + 1, self.proof.cycles.max(depth + 2))? {
-            failure @ Answer::Fails { .. } => {
-                fs::remove_file(step_wave)?;
-                self.refutation(failure)
-            }
-            _ => Ok(Some(step)),
-        }
-    }
-
-    fn induct_on_netlist(&self) -> Result<Answer, Error> {
-        let base = self.solvers.search_netlist(Unrolling::Start(1))?;
-        if base != Answer::Holds {
-            return Ok(base);
-        }
-        let step = self.solvers.search_netlist(Unrolling::Step)?;
-        let Answer::Fails { labels, .. } = step else { return Ok(step) };
-        Ok(match self.solvers.search_netlist(Unrolling::Start(self.proof.cycles as usize))? {
-            failure @ Answer::Fails { .. } => failure,
-            _ => Answer::Open(format!("`{}` {STEP_FAILS}", labels.concat())),
-        })
-    }
-
-    /// Fails unless the solver finds what is `wanted`.
-    fn find(&self, question: Question, wanted: &str) -> Result<Option<Refutation>, Error> {
-        let cycles = self.proof.cycles;
-        self.model.write(question, self.format())?;
-        let answer = match self.format() {
-            Format::Words => self.solvers.search_words(0, cycles)?,
-            Format::Gates => self.solvers.search_gates(cycles)?,
-            Format::Netlist => self.solvers.search_netlist(Unrolling::Start(cycles as usize))?,
-        };
-        let reason = match answer {
-            Answer::Fails { .. } => return Ok(None),
-            Answer::Holds => format!("nothing reaches {wanted} within {cycles} cycles"),
-            Answer::Open(why) => format!("looking for {wanted}, {why}"),
-        };
-        Ok(Some(Refutation { reason, wave: None }))
-    }
-
-    fn format(&self) -> Format {
-        match self.proof.method {
-            Method::Induction(_) => Format::Words,
-            Method::LargeInduction => Format::Netlist,
-            _ => Format::Gates,
-        }
-    }
-
-    fn refutation(&self, answer: Answer) -> Result<Option<Refutation>, Error> {
-        let (labels, cycle) = match answer {
-            Answer::Holds => return Ok(None),
-            Answer::Open(reason) => return Ok(Some(Refutation { reason, wave: None })),
-            Answer::Fails { labels, cycle } => (labels.join("`, `"), cycle),
-        };
-        let reason = match cycle {
-            Some(cycle) => format!("`{labels}` fails in cycle {cycle}"),
-            None => format!("`{labels}` {STEP_FAILS}"),
-        };
-        let file = tempfile::Builder::new().prefix("scivia-proof-").suffix(".vcd").tempfile()?;
-        fs::copy(self.solvers.folder.join(WAVE), &file)?;
-        let wave = file.into_temp_path().keep().map_err(|refusal| refusal.error)?;
-        Ok(Some(Refutation { reason, wave: Some(wave) }))
-    }
+fn notes(goal: &Goal) -> Vec<String> {
+    let lemmas = goal.premises.first().map(|first| match goal.premises.len() - 1 {
+        0 => format!("given lemmas that follow from {first}"),
+        others => format!("given lemmas that follow from {first} and {others} more"),
+    });
+    goal.proof.notes.iter().copied().map(str::to_owned).chain(lemmas).collect()
 }

@@ -16,6 +16,22 @@ pub fn proofs() -> Vec<Proof> {
             promise: "visits_each_address_once",
             covers: &["steps"],
             fault: Fault { wire: "address", value: "~0", breaks: "alone_returns_after_a_round" },
+            // Each says that two addresses are equal just if their places in the round are.
+            implies: &[
+                "tail_meets_head_once",
+                "head_meets_tail_once",
+                "mark_meets_the_head_once",
+                "mark_meets_the_tail_once",
+                "meets_the_goal_once",
+            ],
+            ..Proof::USUAL
+        },
+        // Many blocks build a queue of their own round one.
+        Proof {
+            block: "occupancy",
+            promise: "counts_every_entry",
+            covers: &["head.steps"],
+            fault: Fault { wire: "filled", value: "0", breaks: "knows_when_empty" },
             ..Proof::USUAL
         },
         queue("block_fifo", "occupancy.tail.steps", "0", "order_keeps_order"),
