@@ -1,11 +1,7 @@
 //! Settles goals: the proof, then its covers, then its broken variant.
 
 use std::collections::HashSet;
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use scivia_sim::Rtl;
 
@@ -13,6 +9,7 @@ use super::attempt::Attempt;
 use super::model::Model;
 use super::solvers::Solvers;
 use super::{Error, Goal, Method};
+use crate::framework::share;
 
 pub struct Prover<'a> {
     pub rtl: &'a Rtl,
@@ -45,26 +42,10 @@ impl Prover<'_> {
     /// Works on all cores, and calls `done` after each goal. One fails unless its premises are among
     /// the goals and hold.
     pub fn run(&self, goals: &[Goal], done: impl Fn(&Goal) + Sync) -> Result<Vec<Outcome>, Error> {
-        let batches = batches(goals);
-        let results: Vec<_> = batches.iter().map(|_| OnceLock::new()).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let claim = || next.fetch_add(1, Ordering::Relaxed);
-            for index in std::iter::repeat_with(claim).take_while(|&index| index < batches.len()) {
-                if results[index].get_or_init(|| self.settle(&batches[index])).is_err() {
-                    next.store(batches.len(), Ordering::Relaxed);
-                }
-                batches[index].iter().for_each(|goal| done(goal));
-            }
-        };
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| (0..cores.min(batches.len())).for_each(|_| _ = scope.spawn(work)));
-
-        let mut outcomes = Vec::new();
-        // A batch goes without a result only after an error in an earlier one.
-        for result in results.into_iter().filter_map(OnceLock::into_inner) {
-            outcomes.extend(result?);
-        }
+        let settled = share(&batches(goals), |batch| {
+            self.settle(batch).inspect(|_| batch.iter().for_each(|goal| done(goal)))
+        })?;
+        let mut outcomes = Vec::from_iter(settled.into_iter().flatten());
         outcomes
             .sort_by_cached_key(|outcome| goals.iter().position(|goal| goal.name == outcome.name));
         fail_with_premises(goals, &mut outcomes);

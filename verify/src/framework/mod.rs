@@ -8,6 +8,7 @@ mod rig;
 mod search;
 mod suite;
 mod testing;
+mod workers;
 
 pub use error::Error;
 pub use property::{Property, Verdict};
@@ -16,3 +17,4 @@ pub use rig::Rig;
 pub use search::{Counterexample, Outcome, Search};
 pub use suite::Suite;
 pub use testing::assert_holds;
+pub(crate) use workers::share;

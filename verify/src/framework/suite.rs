@@ -2,16 +2,13 @@
 
 use std::num::NonZero;
 use std::path::Path;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 use std::time::Duration;
 
 use scivia_gen::Design;
 use scivia_sim::Rtl;
 
 use super::search::Goal;
-use super::{Error, Outcome, Property, Replay, Search};
+use super::{Error, Outcome, Property, Replay, Search, share};
 
 /// Runs properties on one design's Verilog. The same seed gives the same cases.
 #[derive(Clone, Copy, Debug)]
@@ -44,27 +41,9 @@ impl<'a> Suite<'a> {
         passed: impl Fn(&Property) + Sync,
     ) -> Result<Vec<Outcome>, Error> {
         let properties = Vec::from_iter(properties.iter().filter(|p| p.applies_to(self.design)));
-        let results: Vec<_> = properties.iter().map(|_| OnceLock::new()).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let claim = || next.fetch_add(1, Ordering::Relaxed);
-            for index in std::iter::repeat_with(claim).take_while(|&index| index < results.len()) {
-                let property = properties[index];
-                let goal = Goal::Explore(self.cases_of(property), &|| passed(property));
-                if results[index].get_or_init(|| self.search(property, goal)).is_err() {
-                    next.store(results.len(), Ordering::Relaxed);
-                }
-            }
-        };
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| {
-            for _ in 1..cores.min(properties.len()) {
-                scope.spawn(work);
-            }
-            work();
-        });
-        // A property goes without a result only after an error in an earlier one.
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
+        share(&properties, |property| {
+            self.search(property, Goal::Explore(self.cases_of(property), &|| passed(property)))
+        })
     }
 
     /// Runs one case of one of `properties` again, and records it if given a `wave` file.

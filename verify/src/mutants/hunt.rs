@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use scivia_sim::Trial;
 
 use super::journal::{Cost, Entry, Facts, Journal};
-use super::workers::share;
+use super::stages::run_stage;
 use super::{Error, Fate, Progress};
 use crate::{Property, Suite};
 
@@ -54,18 +54,20 @@ impl<'a> Hunt<'a> {
     pub fn run(&self, progress: Progress) -> Result<(), Error> {
         let mut cases = cases(&self.suite, self.properties);
         let firsts = Vec::from_iter(cases.iter().filter(|case| case.index == 0));
-        share(("with no mutant", progress), &firsts, |case| self.cost(&case.name).map(drop))?;
+        run_stage(("with no mutant", progress), &firsts, |case| self.cost(&case.name).map(drop))?;
 
         let mut past = Vec::from_iter(self.journal.facts().past_killers.clone());
         past.retain(|(mutant, case)| self.mutants.contains(mutant) && self.names.contains(case));
-        share(("killing again", progress), &past, |(mutant, case)| self.sift(case, &[*mutant]))?;
+        run_stage(("killing again", progress), &past, |(mutant, case)| {
+            self.sift(case, &[*mutant])
+        })?;
 
         // Every property gets the same time, and each further case is less likely to kill.
         let costs = self.journal.facts().costs.clone();
         cases.sort_by_key(|case| costs[&case.first].time * (case.index + 1));
         // A case passes over the mutants that are busy, so it may have to come round again.
         while !cases.is_empty() {
-            share(("with mutants", progress), &cases, |Case { name, first, .. }| {
+            run_stage(("with mutants", progress), &cases, |Case { name, first, .. }| {
                 let group = self.untried(name, self.mutants);
                 // A case that passes with mutants need not be run without.
                 if !group.is_empty() && !self.journal.facts().costs.contains_key(name) {

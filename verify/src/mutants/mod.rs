@@ -9,10 +9,10 @@ mod error;
 mod hunt;
 mod journal;
 mod netlist;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod wording;
-mod workers;
 mod workshop;
 
 use std::collections::BTreeSet;
@@ -24,6 +24,7 @@ use crate::{Property, Suite};
 pub use draw::Mutant;
 pub use error::Error;
 use journal::Journal;
+pub use stages::Progress;
 use workshop::Workshop;
 
 /// Which mutants to try.
@@ -52,9 +53,6 @@ pub enum Fate {
         stalled: bool,
     },
 }
-
-/// Hears the name of the present stage, the steps that are done, and the steps in all.
-pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
 
 /// Drawn mutants, and the Verilog that holds them all.
 pub struct Campaign<'a> {

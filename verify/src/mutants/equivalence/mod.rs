@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use scivia_gen::synth::{self, Tool};
 
 use super::journal::{Entry, Journal};
-use super::workers::share;
+use super::stages::run_stage;
 use super::workshop::Workshop;
 use super::{Error, Progress};
 use circuit::Circuit;
@@ -58,7 +58,7 @@ pub fn prove(
         let script = format!("read_rtlil mutated.il\nhierarchy -top {top}\n{FLATTEN}");
         tops.push((top, workshop.netlist(&script, "-aig")?, OnceLock::new()));
     }
-    share(("proving survivors", progress), &mutants, |&mutant| {
+    run_stage(("proving survivors", progress), &mutants, |&mutant| {
         for (top, netlist, sound) in &tops {
             let sound = sound.get_or_init(|| Sound::new(Circuit::read(workshop, netlist, top)));
             if !is_equivalent(workshop, sound, mutant)? {
