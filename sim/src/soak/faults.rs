@@ -95,16 +95,16 @@ impl Faults {
         }
     }
 
-    /// Whether a message between these nodes may fail so in `cycle`, which is now or just past.
-    pub fn excuse(&self, [from, to]: [usize; 2], cycle: u64, outcome: Outcome) -> bool {
-        let is_after_reset = |node: usize| Some(cycle) <= self.excused[node];
-        let may_time_out = self.timeout < SHORT_TIMEOUT || Some(cycle) <= self.all_excused;
-        match outcome {
+    /// Whether a message between these nodes may fail so. It ends now, or has just ended.
+    pub fn excuse(&self, [from, to]: [usize; 2], [posted, ended]: [u64; 2], how: Outcome) -> bool {
+        let until = self.all_excused.max(self.excused[from]).max(self.excused[to]);
+        // It may wait behind others for any time, and then finds its export or its VI gone.
+        let has_outlived_its_peer = Some(posted) <= self.reset_at[to];
+        match how {
             Outcome::Transport | Outcome::Flushed => {
-                may_time_out || is_after_reset(from) || is_after_reset(to)
+                has_outlived_its_peer || self.timeout < SHORT_TIMEOUT || Some(ended) <= until
             }
-            // The reset has taken the export with it.
-            Outcome::RdmaProtection => is_after_reset(to),
+            Outcome::RdmaProtection => has_outlived_its_peer,
             _ => false,
         }
     }

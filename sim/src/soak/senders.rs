@@ -183,10 +183,11 @@ impl Senders {
     }
 
     fn judge(&mut self, index: usize, Failure { number, cycle, outcome }: Failure) {
+        let posted_at = self.queues[index].draft(number).posted_at.unwrap_or(cycle);
         self.queues[index].set_posted_at(number, None);
         let queue = &self.queues[index];
         *self.statuses.entry(outcome.name()).or_default() += 1;
-        if !self.faults.excuse(queue.mix.channel.nodes, cycle, outcome) {
+        if !self.faults.excuse(queue.mix.channel.nodes, [posted_at, cycle], outcome) {
             self.unexcused.get_or_insert(format!(
                 "{} failed in cycle {cycle} with status {outcome}, which no fault excuses",
                 queue.name(number)
@@ -210,7 +211,8 @@ impl Senders {
         let number = traffic.posted(queue.flow);
         queue.set_posted_at(number, Some(cluster.cycle()));
         let nodes = queue.mix.channel.nodes;
-        self.strict += u64::from(!self.faults.excuse(nodes, cluster.cycle(), Outcome::Transport));
+        self.strict +=
+            u64::from(!self.faults.excuse(nodes, [cluster.cycle(); 2], Outcome::Transport));
         let draft = queue.draft(number);
         let mut transfer = Transfer::new(draft.op, draft.places, draft.size, cluster.cycle());
         let holders = draft.op.holders(nodes);
