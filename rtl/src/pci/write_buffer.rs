@@ -21,6 +21,8 @@ pub(super) struct WriteBuffer {
     words: Ram<Bits<64>, 16>,
     fetched: Reg<bool>,
     front: Stage<Bits<64>>,
+    /// A register of its own, as the writers' handshakes wait for it across the chip.
+    holds_words: Reg<bool>,
 }
 
 impl WriteBuffer {
@@ -34,7 +36,7 @@ impl WriteBuffer {
 #[hdl]
 impl Logic for WriteBuffer {
     fn update(&mut self) {
-        dff_setup!(self, clock, fetched);
+        dff_setup!(self, clock, fetched, holds_words);
         clock!(self, clock, occupancy, words, front);
         let word = self.push.data.val();
         let fetched = self.fetched.q.val();
@@ -59,6 +61,13 @@ impl Logic for WriteBuffer {
         self.front.push.data.next = if fetched { self.words.read_data.val() } else { word.data };
         connect!(self.front.pop => self.pop);
         self.has_backlog.next = has_backlog;
-        self.is_empty.next = is_drained & !self.front.pop.valid.val();
+        self.holds_words.d.next =
+            self.push.valid.val() | !is_drained | !self.front.push.ready.val();
+        self.is_empty.next = !self.holds_words.q.val();
+    }
+
+    fn check(&mut self) {
+        let is_empty = is_drained & !self.front.pop.valid.val();
+        assert("knows_when_empty", self.is_empty.val() == is_empty);
     }
 }

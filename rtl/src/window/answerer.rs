@@ -31,7 +31,8 @@ pub(super) struct Answerer {
     status: DataReg<Status>,
     failed: DataReg<bool>,
     has_data: DataReg<bool>,
-    out: Stage<LoadWord>,
+    /// Keeps the host's `ready` from reaching across the chip to the transport's RAM.
+    out: Skid<LoadWord>,
 }
 
 /// Answers in the order of the outcomes, and waits only for the host to take them. A failure is in

@@ -73,7 +73,6 @@ impl Logic for Intake {
         self.word.d.next = self.packer.words.data.val().data;
         if is_idle {
             self.index.d.next = 0.into();
-            self.uncommitted.d.next = self.request.valid.val();
             self.packet.d.next = Commit {
                 flow: concat::<14>((request.peer.resize::<12>(), request.lane)),
                 absent: self.hosts.absent.val(),
@@ -94,9 +93,9 @@ impl Logic for Intake {
 
         self.committed.push.valid.next = uncommitted & self.packer.supplied.val();
         self.committed.push.data.next = self.packet.q.val();
-        if self.committed.push.fires() {
-            self.uncommitted.d.next = false;
-        }
+        // Spelt as gates: the payload comes too late for a register's reset.
+        self.uncommitted.d.next =
+            self.request.fires() | (uncommitted & !self.committed.push.fires());
         connect!(self.committed.pop => self.commits);
     }
 }
