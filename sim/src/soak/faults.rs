@@ -12,7 +12,6 @@ use scivia_spec::routing::{CALM_BITS, hold_down};
 use serde::Serialize;
 
 use super::mix::spread;
-use crate::traffic::Outcome;
 use crate::{Cluster, Error, Event, Floating};
 
 /// The longest pause between two brief faults of a kind, beyond the recovery from the first.
@@ -95,18 +94,10 @@ impl Faults {
         }
     }
 
-    /// Whether a message between these nodes may fail so. It ends now, or has just ended.
-    pub fn excuse(&self, [from, to]: [usize; 2], [posted, ended]: [u64; 2], how: Outcome) -> bool {
+    /// Whether a message between these nodes may time out in `cycle`, which is now or just past.
+    pub fn excuse(&self, [from, to]: [usize; 2], cycle: u64) -> bool {
         let until = self.all_excused.max(self.excused[from]).max(self.excused[to]);
-        // It may wait behind others for any time, and then finds its export or its VI gone.
-        let has_outlived_its_peer = Some(posted) <= self.reset_at[to];
-        match how {
-            Outcome::Transport | Outcome::Flushed => {
-                has_outlived_its_peer || self.timeout < SHORT_TIMEOUT || Some(ended) <= until
-            }
-            Outcome::RdmaProtection => has_outlived_its_peer,
-            _ => false,
-        }
+        self.timeout < SHORT_TIMEOUT || Some(cycle) <= until
     }
 
     /// The cycle in which either was last reset.

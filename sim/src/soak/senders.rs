@@ -146,7 +146,9 @@ impl Senders {
         cluster: &mut Cluster,
     ) -> Result<u64, Error> {
         let (flow, now) = (self.queues[index].flow, cluster.cycle());
-        traffic.take_failures(flow).into_iter().for_each(|failure| self.judge(index, failure));
+        for failure in traffic.take_failures(flow) {
+            self.judge(index, failure, traffic.has_lost_its_peer(cluster, flow));
+        }
         let (is_posting, queue) = (self.is_posting(), &mut self.queues[index]);
         queue.retire(traffic, cluster);
         // A port that stores hold can make a message wait for several timeouts in a row.
@@ -182,12 +184,20 @@ impl Senders {
         Ok(alarm)
     }
 
-    fn judge(&mut self, index: usize, Failure { number, cycle, outcome }: Failure) {
-        let posted_at = self.queues[index].draft(number).posted_at.unwrap_or(cycle);
+    /// An orphan may wait behind others for any time, and then finds its export or its VI gone.
+    fn judge(&mut self, index: usize, failure: Failure, is_orphan: bool) {
+        let Failure { number, cycle, outcome } = failure;
         self.queues[index].set_posted_at(number, None);
         let queue = &self.queues[index];
         *self.statuses.entry(outcome.name()).or_default() += 1;
-        if !self.faults.excuse(queue.mix.channel.nodes, [posted_at, cycle], outcome) {
+        let is_excused = match outcome {
+            Outcome::Transport | Outcome::Flushed => {
+                is_orphan || self.faults.excuse(queue.mix.channel.nodes, cycle)
+            }
+            Outcome::RdmaProtection => is_orphan,
+            _ => false,
+        };
+        if !is_excused {
             self.unexcused.get_or_insert(format!(
                 "{} failed in cycle {cycle} with status {outcome}, which no fault excuses",
                 queue.name(number)
@@ -211,8 +221,8 @@ impl Senders {
         let number = traffic.posted(queue.flow);
         queue.set_posted_at(number, Some(cluster.cycle()));
         let nodes = queue.mix.channel.nodes;
-        self.strict +=
-            u64::from(!self.faults.excuse(nodes, [cluster.cycle(); 2], Outcome::Transport));
+        let is_orphan = traffic.has_lost_its_peer(cluster, queue.flow);
+        self.strict += u64::from(!is_orphan && !self.faults.excuse(nodes, cluster.cycle()));
         let draft = queue.draft(number);
         let mut transfer = Transfer::new(draft.op, draft.places, draft.size, cluster.cycle());
         let holders = draft.op.holders(nodes);

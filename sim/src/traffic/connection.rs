@@ -110,6 +110,11 @@ impl Traffic {
         }
     }
 
+    /// Whether the flow's receiver has been killed or reset since their connection was made.
+    pub fn has_lost_its_peer(&self, cluster: &Cluster, flow: FlowId) -> bool {
+        self.connections[flow / 2].live_end(cluster, 1 - flow % 2).is_none()
+    }
+
     /// Whether the flow's connection should be made again now.
     pub fn is_ripe(&self, cluster: &Cluster, flow: FlowId) -> bool {
         let connection = &self.connections[flow / 2];
