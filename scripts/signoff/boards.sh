@@ -19,3 +19,5 @@ for example in two-boards:versa-ecp5-5g two-ulx3s:ulx3s-45f; do
   test -s "out/signoff/$board/lab-$board.bit"
 done
 once "$scivia" synth examples/two-boards.yaml --board arty-a7-35 -o out/signoff/arty-a7-35
+area=$(once "$scivia" synth examples/xilinx7.yaml --family xilinx7 --json)
+figure 'A PCI Express node for a Xilinx hard block, LUTs' "$(from_json "r['luts']" <<<"$area")"

@@ -78,7 +78,8 @@ fn large_induction_proves_a_port_and_finds_an_edit_of_it() {
     let (text, sound) = (here.read(&path), "assign m_axi_awburst = ");
     assert!(text.contains(sound));
     here.write(&path, &text.replacen(sound, "assign m_axi_awburst = ~", 1));
-    let proof = &here.scivia(&verify).exits(1).json()["proofs"][0];
+    let report = here.scivia(&verify).exits(1).json();
+    let proof = report["proofs"].as_array().unwrap().iter().find(|it| it["ok"] == false).unwrap();
     assert!(proof["reason"].to_string().contains("`assert_writes_increment` fails"), "{proof}");
     fs::remove_file(proof["wave"].as_str().unwrap()).unwrap();
 }

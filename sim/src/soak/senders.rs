@@ -147,7 +147,7 @@ impl Senders {
     ) -> Result<u64, Error> {
         let (flow, now) = (self.queues[index].flow, cluster.cycle());
         for failure in traffic.take_failures(flow) {
-            self.judge(index, failure, traffic.has_lost_its_peer(cluster, flow));
+            self.judge(index, failure, traffic, cluster);
         }
         let (is_posting, queue) = (self.is_posting(), &mut self.queues[index]);
         queue.retire(traffic, cluster);
@@ -184,17 +184,19 @@ impl Senders {
         Ok(alarm)
     }
 
-    /// An orphan may wait behind others for any time, and then finds its export or its VI gone.
-    fn judge(&mut self, index: usize, failure: Failure, is_orphan: bool) {
+    fn judge(&mut self, index: usize, failure: Failure, traffic: &Traffic, cluster: &Cluster) {
         let Failure { number, cycle, outcome } = failure;
         self.queues[index].set_posted_at(number, None);
         let queue = &self.queues[index];
         *self.statuses.entry(outcome.name()).or_default() += 1;
+        // It may wait behind others for any time, and then finds its export or its VI gone.
+        let is_orphan = traffic.has_lost_its_peer(cluster, queue.flow);
         let is_excused = match outcome {
             Outcome::Transport | Outcome::Flushed => {
                 is_orphan || self.faults.excuse(queue.mix.channel.nodes, cycle)
             }
-            Outcome::RdmaProtection => is_orphan,
+            // An AXI4 node's exports outlast a reset.
+            Outcome::RdmaProtection => is_orphan && !cluster.is_axi(),
             _ => false,
         };
         if !is_excused {

@@ -69,7 +69,12 @@ impl<P: Program> Run<'_, P> {
     }
 
     fn join(&mut self, cluster: &mut Cluster, pair: usize) -> Result<(), Error> {
+        let lives = self.traffic.connections[pair].nodes.map(|node| (node, cluster.life(node)));
         let ends = [self.create_end(cluster, pair, 0)?, self.create_end(cluster, pair, 1)?];
+        // The first end may name an export that went with a reset before the second was made.
+        if let Some(&(node, _)) = lives.iter().find(|&&(node, life)| cluster.life(node) != life) {
+            return Err(Error::Down(node));
+        }
         if let [Some(a), Some(b)] = ends.map(End::vi) {
             cluster.join([a, b], &mut |cluster| self.after_cycle(cluster))?;
         }

@@ -16,8 +16,9 @@ use super::model::Handle;
 const STROBE: &str = "scivia_strobe";
 /// Follows a word's name, in that of the variable which says whether to pack it.
 const IS_WANTED: &str = "_is_wanted";
-/// Begins the name of a word that should never change. It cannot be retired, so it is packed only
-/// once in `PATROL_PERIOD` samples: a prime, which no counter keeps step with.
+/// Begins the name of a word that should never change. It cannot be retired, so once the first
+/// `RETIRING_PERIOD` is over it is packed only once in `PATROL_PERIOD` samples: a prime, which no
+/// counter keeps step with.
 const CONSTANT: &str = "constants_";
 const PATROL_PERIOD: u64 = 17;
 /// Samples between two looks for words that are done.
@@ -248,7 +249,7 @@ impl Meter {
     }
 
     fn is_patrolled(&self) -> bool {
-        self.samples.is_multiple_of(PATROL_PERIOD)
+        self.samples < RETIRING_PERIOD || self.samples.is_multiple_of(PATROL_PERIOD)
     }
 
     fn retire(&mut self) {

@@ -38,5 +38,14 @@ pub fn proofs() -> Vec<Proof> {
         queue("fifo", "occupancy.head.steps", "0", "order_keeps_order"),
         queue("skid", "skidded", "0", "order_loses_nothing"),
         queue("stage", "advances", "~0", "order_loses_nothing"),
+        Proof {
+            block: "write_buffer",
+            promise: "knows_when_it_is_empty",
+            covers: &["occupancy.head.steps"],
+            fault: Fault { wire: "holds_words", value: "0", breaks: "knows_when_empty" },
+            granting: &["*.assume_pushes_only_with_room"],
+            notes: &["given that it does not overflow, which only simulation checks"],
+            ..Proof::USUAL
+        },
     ]
 }
