@@ -16,11 +16,6 @@ use super::model::Handle;
 const STROBE: &str = "scivia_strobe";
 /// Follows a word's name, in that of the variable which says whether to pack it.
 const IS_WANTED: &str = "_is_wanted";
-/// Begins the name of a word that should never change. It cannot be retired, so once the first
-/// `RETIRING_PERIOD` is over it is packed only once in `PATROL_PERIOD` samples: a prime, which no
-/// counter keeps step with.
-const CONSTANT: &str = "constants_";
-const PATROL_PERIOD: u64 = 17;
 /// Samples between two looks for words that are done.
 const RETIRING_PERIOD: u64 = 128;
 
@@ -128,20 +123,16 @@ impl Meters {
             last: 0,
         });
         let tally = self.tally();
-        let (constants, probes) =
-            probes.partition(|probe| tally.words[probe.word].0.starts_with(CONSTANT));
         let mut meter = Meter {
             model: self.clone(),
             counters: (0..tally.points.len()).map(|place| at(place).cast()).collect(),
             strobe: self.layout.strobe.map(|place| at(place).cast()),
-            probes,
-            constants,
+            probes: probes.collect(),
             edges: tally.words.iter().map(|(_, edges)| *edges).collect(),
             phase: Phase::Fresh,
             samples: 0,
         };
         meter.retire();
-        meter.constants.iter().for_each(|probe| probe.switch(true));
         meter
     }
 }
@@ -179,21 +170,6 @@ struct Probe {
     last: u64,
 }
 
-impl Probe {
-    fn switch(&self, is_wanted: bool) {
-        // SAFETY: its meter's world is alive, and the one instance is not being evaluated.
-        unsafe { self.is_wanted.write(is_wanted) };
-    }
-
-    /// What has changed since the last look.
-    fn look(&mut self) -> Edges {
-        // SAFETY: likewise.
-        let now = unsafe { self.value.read() };
-        let last = std::mem::replace(&mut self.last, now);
-        Edges { rose: now & !last, fell: last & !now }
-    }
-}
-
 /// The record of one instance. Its methods are for use between evaluations.
 pub(super) struct Meter {
     model: Meters,
@@ -201,7 +177,6 @@ pub(super) struct Meter {
     strobe: Option<*mut bool>,
     /// Those whose words are not done.
     probes: Vec<Probe>,
-    constants: Vec<Probe>,
     /// By word, with what earlier instances did.
     edges: Vec<Edges>,
     phase: Phase,
@@ -231,31 +206,25 @@ impl Meter {
         } else if self.phase == Phase::Fresh && reset != Some(false) {
             self.phase = Phase::Ready;
         }
-        let was_patrolled = self.is_patrolled();
-        let constants = if was_patrolled { &mut self.constants[..] } else { &mut [] };
-        for probe in self.probes.iter_mut().chain(constants) {
-            let edges = probe.look();
+        for Probe { value, word, last, .. } in &mut self.probes {
+            // SAFETY: as in `prepare`.
+            let now = unsafe { value.read() };
             if counts {
-                self.edges[probe.word].add(edges);
+                self.edges[*word].add(Edges { rose: now & !*last, fell: *last & !now });
             }
+            *last = now;
         }
         self.samples += u64::from(counts);
-        if self.is_patrolled() != was_patrolled {
-            self.constants.iter().for_each(|probe| probe.switch(!was_patrolled));
-        }
         if self.samples % RETIRING_PERIOD == RETIRING_PERIOD - 1 {
             self.retire();
         }
     }
 
-    fn is_patrolled(&self) -> bool {
-        self.samples < RETIRING_PERIOD || self.samples.is_multiple_of(PATROL_PERIOD)
-    }
-
     fn retire(&mut self) {
         self.probes.retain(|probe| {
             let is_wanted = !self.edges[probe.word].is_done();
-            probe.switch(is_wanted);
+            // SAFETY: as in `prepare`.
+            unsafe { probe.is_wanted.write(is_wanted) };
             is_wanted
         });
     }

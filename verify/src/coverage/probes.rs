@@ -28,8 +28,7 @@ pub struct Probes(BTreeMap<String, Vec<Word>>);
 
 struct Word {
     name: String,
-    /// Bits that should never toggle are kept apart, so that the other words can be retired. The
-    /// simulator knows them by the word's name, and looks at them less often.
+    /// Bits that should never toggle are kept apart, so that the other words can be retired.
     is_constant: bool,
     /// Lowest first.
     pieces: Vec<String>,
@@ -90,8 +89,7 @@ fn pack(outline: &Outline, constant: &[bool], stem: &str) -> Vec<Word> {
             let has_room =
                 |word: &Word| word.is_constant == is_constant && word.bits.len() + width <= WORD;
             let index = words.iter().position(has_room).unwrap_or_else(|| {
-                let kind = if is_constant { "constants" } else { "toggles" };
-                let name = format!("{kind}_{}_of_{stem}", words.len());
+                let name = format!("toggles_{}_of_{stem}", words.len());
                 words.push(Word { name, is_constant, pieces: Vec::new(), bits: Vec::new() });
                 words.len() - 1
             });
