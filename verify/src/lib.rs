@@ -13,6 +13,7 @@ pub mod gates;
 #[doc(hidden)]
 pub mod mutants;
 
+mod aig;
 #[cfg(test)]
 mod configurations;
 mod framework;

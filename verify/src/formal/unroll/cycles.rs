@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::gates::{Bit, Gates, HIGH, LOW};
 use super::netlist::{Id, Netlist, Operator};
+use crate::aig::{Graph, Literal};
 
 /// An operand, in a cycle.
 type Moment = (Id, usize);
@@ -12,13 +12,13 @@ pub struct Cycles<'a> {
     netlist: &'a Netlist,
     /// Otherwise the first cycle may have any state at all.
     from_start: bool,
-    pub gates: Gates,
+    pub gates: Graph,
     /// By cycle, node and bit.
-    values: Vec<Vec<Vec<Option<Bit>>>>,
+    values: Vec<Vec<Vec<Option<Literal>>>>,
     /// For a bit of an array's first words: each address that has been read, and what is there
     /// unless an earlier one is the same. So a RAM costs only as much as its accesses.
-    seen: HashMap<(Id, usize), Vec<(Moment, Bit)>>,
-    matches: HashMap<[Moment; 2], Bit>,
+    seen: HashMap<(Id, usize), Vec<(Moment, Literal)>>,
+    matches: HashMap<[Moment; 2], Literal>,
 }
 
 impl<'a> Cycles<'a> {
@@ -26,14 +26,14 @@ impl<'a> Cycles<'a> {
         Self {
             netlist,
             from_start,
-            gates: Gates::default(),
+            gates: Graph::new(),
             values: vec![vec![Vec::new(); netlist.nodes.len()]; cycles],
             seen: HashMap::new(),
             matches: HashMap::new(),
         }
     }
 
-    pub fn bit(&mut self, id: Id, at: usize, cycle: usize) -> Bit {
+    pub fn bit(&mut self, id: Id, at: usize, cycle: usize) -> Literal {
         if let Some(&Some(known)) = self.values[cycle][id].get(at) {
             return known;
         }
@@ -44,34 +44,27 @@ impl<'a> Cycles<'a> {
         value
     }
 
-    fn word(&mut self, id: Id, cycle: usize) -> Vec<Bit> {
+    fn word(&mut self, id: Id, cycle: usize) -> Vec<Literal> {
         (0..self.netlist.nodes[id].width).map(|at| self.bit(id, at, cycle)).collect()
     }
 
-    fn work_out(&mut self, id: Id, at: usize, cycle: usize) -> Bit {
+    fn work_out(&mut self, id: Id, at: usize, cycle: usize) -> Literal {
         let nodes = &self.netlist.nodes;
         let node = &nodes[id];
         let [a, b, c] = node.operands;
         match node.operator {
             // The start is a reset from any state, so a later one would find nothing new.
-            Operator::Reset if self.from_start => {
-                if cycle == 0 {
-                    HIGH
-                } else {
-                    LOW
-                }
-            }
-            Operator::Input | Operator::Reset => self.gates.free(),
-            Operator::Constant if node.bits[at] => HIGH,
-            Operator::Constant => LOW,
+            Operator::Reset if self.from_start => (cycle == 0).into(),
+            Operator::Input | Operator::Reset => self.gates.input(),
+            Operator::Constant => node.bits[at].into(),
             Operator::State => match (cycle, node.first, node.next) {
                 (0, Some(first), _) if self.from_start => self.bit(first, at, 0),
                 (1.., _, Some(next)) => self.bit(next, at, cycle - 1),
-                _ => self.gates.free(),
+                _ => self.gates.input(),
             },
             Operator::Slice => self.bit(a, c + at, cycle),
             Operator::Extend if at < nodes[a].width => self.bit(a, at, cycle),
-            Operator::Extend => LOW,
+            Operator::Extend => Literal::FALSE,
             Operator::Concat if at < nodes[b].width => self.bit(b, at, cycle),
             Operator::Concat => self.bit(a, at - nodes[b].width, cycle),
             Operator::Not => !self.bit(a, at, cycle),
@@ -79,7 +72,7 @@ impl<'a> Cycles<'a> {
                 let (a, b) = (self.bit(a, at, cycle), self.bit(b, at, cycle));
                 match node.operator {
                     Operator::And => self.gates.and(a, b),
-                    Operator::Or => !self.gates.and(!a, !b),
+                    Operator::Or => self.gates.or(a, b),
                     _ => self.gates.xor(a, b),
                 }
             }
@@ -97,7 +90,7 @@ impl<'a> Cycles<'a> {
     }
 
     /// For the operators in which a bit of the result depends on many.
-    fn whole(&mut self, id: Id, cycle: usize) -> Vec<Bit> {
+    fn whole(&mut self, id: Id, cycle: usize) -> Vec<Literal> {
         let node = &self.netlist.nodes[id];
         let (mut a, b) = (self.word(node.operands[0], cycle), self.word(node.operands[1], cycle));
         let gates = &mut self.gates;
@@ -106,8 +99,10 @@ impl<'a> Cycles<'a> {
             Operator::Unequal => vec![!gates.equal(&a, &b)],
             Operator::Any => vec![gates.any(a)],
             Operator::All => vec![gates.all(a)],
-            Operator::Parity => vec![a.into_iter().fold(LOW, |sum, bit| gates.xor(sum, bit))],
-            Operator::Add => gates.add(&a, &b, LOW),
+            Operator::Parity => {
+                vec![a.into_iter().fold(Literal::FALSE, |sum, bit| gates.xor(sum, bit))]
+            }
+            Operator::Add => gates.add(&a, &b, Literal::FALSE),
             Operator::Subtract => gates.subtract(&a, &b),
             Operator::AtLeast => vec![gates.subtract(&a, &b)[a.len()]],
             Operator::Less => vec![!gates.subtract(&a, &b)[a.len()]],
@@ -121,15 +116,15 @@ impl<'a> Cycles<'a> {
     }
 
     /// Builds no side that the condition rules out.
-    fn either(&mut self, condition: Bit, side: impl Fn(&mut Self, bool) -> Bit) -> Bit {
-        if condition == HIGH || condition == LOW {
-            return side(self, condition == HIGH);
+    fn either(&mut self, condition: Literal, side: impl Fn(&mut Self, bool) -> Literal) -> Literal {
+        if condition == Literal::TRUE || condition == Literal::FALSE {
+            return side(self, condition == Literal::TRUE);
         }
         let (then, otherwise) = (side(self, true), side(self, false));
         self.gates.choose(condition, then, otherwise)
     }
 
-    fn stored(&mut self, (array, cycle): Moment, address: Moment, at: usize) -> Bit {
+    fn stored(&mut self, (array, cycle): Moment, address: Moment, at: usize) -> Literal {
         let nodes = &self.netlist.nodes;
         let node = &nodes[array];
         let [a, b, c] = node.operands;
@@ -165,12 +160,12 @@ impl<'a> Cycles<'a> {
     }
 
     /// A RAM may start with any contents.
-    fn first_stored(&mut self, array: Id, address: Moment, at: usize) -> Bit {
+    fn first_stored(&mut self, array: Id, address: Moment, at: usize) -> Literal {
         // Working the address out may read this very RAM.
         self.same(address, address);
         let seen = self.seen.entry((array, at)).or_default();
         let position = seen.iter().position(|&(other, _)| other == address).unwrap_or_else(|| {
-            seen.push((address, self.gates.free()));
+            seen.push((address, self.gates.input()));
             seen.len() - 1
         });
         let (earlier, mut value) = (seen[..position].to_vec(), seen[position].1);
@@ -181,7 +176,7 @@ impl<'a> Cycles<'a> {
         value
     }
 
-    fn same(&mut self, one: Moment, other: Moment) -> Bit {
+    fn same(&mut self, one: Moment, other: Moment) -> Literal {
         if let Some(&known) = self.matches.get(&[one, other]) {
             return known;
         }

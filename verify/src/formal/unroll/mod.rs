@@ -4,13 +4,13 @@
 //! bits that an assertion depends on, and of a RAM only the words that are read.
 
 mod cycles;
-mod gates;
 mod netlist;
+mod words;
 
 use std::{panic, thread};
 
+use crate::aig::Literal;
 use cycles::Cycles;
-use gates::{Bit, HIGH};
 pub use netlist::Netlist;
 
 /// A bit is worked out by recursion, through every cycle before it.
@@ -41,11 +41,11 @@ impl Netlist {
             Unrolling::Start(count) => (count, true),
         };
         let mut cycles = Cycles::new(self, count, from_start);
-        let (mut given, mut outputs) = (HIGH, Vec::new());
+        let (mut given, mut outputs) = (Literal::TRUE, Vec::new());
         for cycle in 0..count {
             let mut bit = |id| cycles.bit(id, 0, cycle);
-            let assumed: Vec<Bit> = self.assumptions.iter().map(|&id| bit(id)).collect();
-            let failures: Vec<Bit> = self.failures.iter().map(|&(_, id)| bit(id)).collect();
+            let assumed: Vec<Literal> = self.assumptions.iter().map(|&id| bit(id)).collect();
+            let failures: Vec<Literal> = self.failures.iter().map(|&(_, id)| bit(id)).collect();
             let gates = &mut cycles.gates;
             given = gates.all(assumed.into_iter().chain([given]));
             let fails = gates.any(failures.iter().copied());
@@ -57,6 +57,8 @@ impl Netlist {
                 outputs.extend(failures.into_iter().map(|failure| gates.and(given, failure)));
             }
         }
+        // ABC's `bmc3` takes no circuit without a register.
+        cycles.gates.register();
         cycles.gates.aiger(&outputs)
     }
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::graph::{Gate, Graph, Literal};
+use super::special::Special;
+use crate::aig::{Graph, Literal};
 use crate::mutants::build::switch_number;
 use crate::mutants::netlist::{Bit, Cell, Module, Netlist};
 use crate::mutants::workshop::Workshop;
@@ -13,7 +14,9 @@ use crate::mutants::workshop::Workshop;
 const MOST_EXACT_WORDS: usize = 16;
 
 pub struct Circuit {
-    pub graph: Graph,
+    pub graph: Graph<Special>,
+    /// By register, if it stands for one bit of all the words of a RAM: what is written, and where.
+    pub writes: Vec<Vec<Literal>>,
     /// What a mutant must not change: the outputs, the clocks, and the inputs of unknown cells.
     pub pins: Vec<Literal>,
     pub has_loop: bool,
@@ -96,7 +99,7 @@ impl<'a> Reader<'a> {
             for edge in (0..).map_while(|port| edge_of(cell, port)) {
                 edges.entry(edge).or_insert_with(|| {
                     watched.push(edge.0);
-                    graph.add(Gate::Edge)
+                    graph.special(Special::Edge)
                 });
             }
         }
@@ -104,9 +107,9 @@ impl<'a> Reader<'a> {
             edges.values_mut().for_each(|edge| *edge = Literal::TRUE);
         }
         let reset =
-            module.ports.get("rst").map(|port| (port.bits[0], Some(graph.add(Gate::Reset))));
+            module.ports.get("rst").map(|port| (port.bits[0], Some(graph.special(Special::Reset))));
         let (steps, states, unfinished) = Default::default();
-        let circuit = Circuit { graph, pins: Vec::new(), has_loop: false };
+        let circuit = Circuit { graph, writes: Vec::new(), pins: Vec::new(), has_loop: false };
         let nets = HashMap::from_iter(reset);
         Self {
             workshop,
@@ -123,7 +126,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn graph(&mut self) -> &mut Graph {
+    fn graph(&mut self) -> &mut Graph<Special> {
         &mut self.circuit.graph
     }
 
@@ -171,7 +174,7 @@ impl<'a> Reader<'a> {
         }
         if let Some(mutant) = switch_number(self.workshop, &cell.kind) {
             let operands = ["A", "B"].map(|port| self.port(index, port, 0));
-            return self.graph().add(Gate::Switch(mutant, operands));
+            return self.graph().special(Special::Switch(mutant, operands));
         }
         match cell.kind.as_str() {
             "$dff" => self.state(State { cell: index, word: None, bit }),
@@ -206,6 +209,7 @@ impl<'a> Reader<'a> {
     fn state(&mut self, state: State) -> Literal {
         *self.states.entry(state).or_insert_with(|| {
             let (register, value) = self.circuit.graph.register();
+            self.circuit.writes.push(Vec::new());
             self.unfinished.push((register, state));
             value
         })
@@ -233,11 +237,10 @@ impl<'a> Reader<'a> {
                 let written = [data, Literal::TRUE].into_iter().chain(address);
                 let written = Vec::from_iter(written.map(|part| self.graph().and(enable, part)));
                 next = self.graph().or(next, written[0]);
-                self.graph().registers[register].writes.extend(written);
+                self.circuit.writes[register].extend(written);
             }
         }
-        self.graph().registers[register].next =
-            if has_contents(own) { Literal::TRUE } else { next };
+        self.graph().next[register] = if has_contents(own) { Literal::TRUE } else { next };
     }
 
     fn read(&mut self, cell: usize, place: usize) -> Literal {
@@ -246,7 +249,7 @@ impl<'a> Reader<'a> {
         let (address, bit) = (self.address(cell, "RD", place / width), place % width);
         if words > MOST_EXACT_WORDS || ram.number("OFFSET") != 0 || has_contents(ram) {
             let may_be_one = self.state(State { cell, word: None, bit });
-            let value = self.graph().add(Gate::Lookup(address.into()));
+            let value = self.graph().special(Special::Lookup(address.into()));
             return self.graph().and(may_be_one, value);
         }
         let is_full = address.len() <= words.ilog2() as usize;
@@ -267,8 +270,7 @@ impl<'a> Reader<'a> {
     fn selects(&mut self, enable: Literal, address: &[Literal], word: usize) -> Literal {
         let is_reached = word >> address.len() == 0;
         let bits = address.iter().enumerate().map(|(i, bit)| bit.inverted_if(word >> i & 1 == 0));
-        let enable = if is_reached { enable } else { Literal::FALSE };
-        bits.fold(enable, |all, bit| self.graph().and(all, bit))
+        self.graph().all([is_reached.into(), enable].into_iter().chain(bits))
     }
 }
 

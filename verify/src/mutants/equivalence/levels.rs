@@ -3,7 +3,8 @@
 use scivia_sim::RESET_CYCLES;
 
 use super::circuit::Circuit;
-use super::graph::{Gate, Graph, Literal};
+use super::special::Special;
+use crate::aig::{Gate, Graph, Literal};
 
 /// `None` may be either.
 pub type Level = Option<bool>;
@@ -36,11 +37,11 @@ impl Sound {
 }
 
 /// Each register's level after a reset, from any state and with any inputs.
-pub fn after_reset(graph: &Graph, choice: Choice) -> Vec<Level> {
-    let mut state = vec![None; graph.registers.len()];
+pub fn after_reset(graph: &Graph<Special>, choice: Choice) -> Vec<Level> {
+    let mut state = vec![None; graph.next.len()];
     for _ in 0..RESET_CYCLES {
         let gates = evaluate(graph, &state, true, choice);
-        let next = Vec::from_iter(graph.registers.iter().map(|r| level(&gates, r.next)));
+        let next = Vec::from_iter(graph.next.iter().map(|&next| level(&gates, next)));
         if next == state {
             break;
         }
@@ -50,11 +51,11 @@ pub fn after_reset(graph: &Graph, choice: Choice) -> Vec<Level> {
 }
 
 /// Forgets the level of every register that can leave it. Returns the levels of the gates.
-pub fn keep_constants(graph: &Graph, state: &mut [Level], choice: Choice) -> Vec<Level> {
+pub fn keep_constants(graph: &Graph<Special>, state: &mut [Level], choice: Choice) -> Vec<Level> {
     loop {
         let (gates, mut is_settled) = (evaluate(graph, state, false, choice), true);
-        for (held, register) in state.iter_mut().zip(&graph.registers) {
-            if held.is_some() && *held != level(&gates, register.next) {
+        for (held, &next) in state.iter_mut().zip(&graph.next) {
+            if held.is_some() && *held != level(&gates, next) {
                 (*held, is_settled) = (None, false);
             }
         }
@@ -64,20 +65,20 @@ pub fn keep_constants(graph: &Graph, state: &mut [Level], choice: Choice) -> Vec
     }
 }
 
-fn evaluate(graph: &Graph, state: &[Level], in_reset: bool, choice: Choice) -> Vec<Level> {
+fn evaluate(graph: &Graph<Special>, state: &[Level], in_reset: bool, choice: Choice) -> Vec<Level> {
     let mut gates = Vec::with_capacity(graph.gates.len());
     for gate in &graph.gates {
         gates.push(match *gate {
             Gate::Zero => Some(false),
-            Gate::Input | Gate::Lookup(_) => None,
-            Gate::Edge => in_reset.then_some(true),
-            Gate::Reset => Some(in_reset),
+            Gate::Input | Gate::Special(Special::Lookup(_)) => None,
+            Gate::Special(Special::Edge) => in_reset.then_some(true),
+            Gate::Special(Special::Reset) => Some(in_reset),
             Gate::Register(index) => state[index],
             Gate::And([a, b]) => match (level(&gates, a), level(&gates, b)) {
                 (Some(false), _) | (_, Some(false)) => Some(false),
                 (a, b) => a.and(b),
             },
-            Gate::Switch(number, operands) => {
+            Gate::Special(Special::Switch(number, operands)) => {
                 let [plain, changed] = operands.map(|operand| level(&gates, operand));
                 match choice {
                     Choice::Mutant(mutant) if mutant == number => changed,

@@ -6,8 +6,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::graph::{Gate, Graph, Literal};
 use super::pair::Pair;
+use super::special::Special;
+use crate::aig::{Gate, Graph, Literal};
 
 const SOUND: usize = 0;
 const MUTANT: usize = 1;
@@ -40,8 +41,8 @@ pub fn build(pair: &Pair, window: Window) -> (Graph, Literal) {
     let twins = pair.twins(window.twins);
     let mut compared = pair.circuit.pins.clone();
     for &index in &pair.observed {
-        let register = &pair.circuit.graph.registers[index];
-        compared.extend(register.writes.iter().chain((!twins[index]).then_some(&register.next)));
+        compared.extend(&pair.circuit.writes[index]);
+        compared.extend((!twins[index]).then_some(pair.circuit.graph.next[index]));
     }
     let (touched, mut graph) = (pair.touched(&twins), Graph::new());
     let ((_, has_started), room) = (graph.register(), window.context);
@@ -50,7 +51,7 @@ pub fn build(pair: &Pair, window: Window) -> (Graph, Literal) {
         Miter { pair, twins, touched, graph, made, accidents, unfinished, room, has_started };
     let differs = miter.any_differs(&compared);
     while let Some((register, next, side)) = miter.unfinished.pop_front() {
-        miter.graph.registers[register].next = miter.copy(next, side);
+        miter.graph.next[register] = miter.copy(next, side);
     }
     (miter.graph, differs)
 }
@@ -72,7 +73,7 @@ impl Miter<'_> {
         let gate = literal.gate();
         let side = if self.touched[gate] { side } else { SOUND };
         let value = match (self.pair.constants[gate], self.made.get(&(gate, side))) {
-            (Some(level), _) => Literal::FALSE.inverted_if(level),
+            (Some(level), _) => level.into(),
             (_, Some(&made)) => made,
             _ => {
                 let made = self.make(literal.inverted_if(literal.is_inverted()), side);
@@ -91,17 +92,19 @@ impl Miter<'_> {
                 let [a, b] = operands.map(|operand| self.copy(operand, side));
                 self.graph.and(a, b)
             }
-            Gate::Switch(number, [plain, changed]) => {
+            Gate::Special(Special::Switch(number, [plain, changed])) => {
                 let is_chosen = side == MUTANT && *number == pair.mutant;
                 self.copy(if is_chosen { *changed } else { *plain }, side)
             }
-            Gate::Lookup(address) if side == MUTANT => {
+            Gate::Special(Special::Lookup(address)) if side == MUTANT => {
                 let (same, other) = (self.copy(literal, SOUND), self.graph.input());
                 let is_elsewhere = self.any_differs(address);
                 self.graph.choose(is_elsewhere, other, same)
             }
-            Gate::Input | Gate::Edge | Gate::Lookup(_) => self.graph.input(),
-            Gate::Zero | Gate::Reset => Literal::FALSE,
+            Gate::Input | Gate::Special(Special::Edge) | Gate::Special(Special::Lookup(_)) => {
+                self.graph.input()
+            }
+            Gate::Zero | Gate::Special(Special::Reset) => Literal::FALSE,
         }
     }
 
@@ -113,7 +116,7 @@ impl Miter<'_> {
         let start = self.pair.after_reset[side][index];
         // A miter's registers start at 0, so one that starts at 1 is kept inverted.
         let (inverts, (register, value)) = (start == Some(true), self.graph.register());
-        let next = self.pair.circuit.graph.registers[index].next;
+        let next = self.pair.circuit.graph.next[index];
         self.unfinished.push_back((register, next.inverted_if(inverts), side));
         if start.is_some() {
             return value.inverted_if(inverts);

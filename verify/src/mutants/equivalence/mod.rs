@@ -3,10 +3,10 @@
 //! Each step widens what the hardware may do, so a proof holds, and a counterexample means nothing.
 
 mod circuit;
-mod graph;
 mod levels;
 mod miter;
 mod pair;
+mod special;
 
 use std::fs;
 use std::sync::OnceLock;
@@ -17,8 +17,8 @@ use super::journal::{Entry, Journal};
 use super::stages::run_stage;
 use super::workshop::Workshop;
 use super::{Error, Progress};
+use crate::aig::Literal;
 use circuit::Circuit;
-use graph::Literal;
 use levels::Sound;
 use miter::Window;
 use pair::Pair;
@@ -82,7 +82,7 @@ fn is_equivalent(workshop: &Workshop, sound: &Sound, mutant: u32) -> Result<bool
         if differs == Literal::FALSE {
             return Ok(true);
         }
-        let aiger = graph.aiger(differs);
+        let aiger = graph.aiger(&[differs]);
         if tried.contains(&aiger) {
             continue;
         }

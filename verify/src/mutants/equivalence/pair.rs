@@ -1,8 +1,9 @@
 //! What the structure of the circuit says about one mutant beside the sound design.
 
 use super::circuit::Circuit;
-use super::graph::Gate;
 use super::levels::{self, Choice, Level, Sound};
+use super::special::Special;
+use crate::aig::Gate;
 
 pub struct Pair<'a> {
     pub circuit: &'a Circuit,
@@ -34,8 +35,7 @@ impl<'a> Pair<'a> {
             let gate = &circuit.graph.gates[literal.gate()];
             unread.extend(gate.operands(mutant));
             if let Gate::Register(index) = *gate {
-                let register = &circuit.graph.registers[index];
-                unread.extend(register.writes.iter().chain([&register.next]));
+                unread.extend(circuit.writes[index].iter().chain([&circuit.graph.next[index]]));
                 observed.push(index);
             }
         }
@@ -50,9 +50,8 @@ impl<'a> Pair<'a> {
         let mut room = most;
         while room > 0 {
             let touched = self.touched(&twins);
-            let is_next = |index: &usize| {
-                !twins[*index] && touched[self.circuit.graph.registers[*index].next.gate()]
-            };
+            let is_next =
+                |index: &usize| !twins[*index] && touched[self.circuit.graph.next[*index].gate()];
             let next = Vec::from_iter(self.observed.iter().copied().filter(is_next).take(room));
             if next.is_empty() {
                 break;
@@ -70,7 +69,7 @@ impl<'a> Pair<'a> {
             touched.push(match *gate {
                 _ if constant.is_some() => false,
                 Gate::Register(index) => twins[index],
-                Gate::Switch(number, _) if number == self.mutant => true,
+                Gate::Special(Special::Switch(number, _)) if number == self.mutant => true,
                 _ => gate.operands(self.mutant).iter().any(|operand| touched[operand.gate()]),
             });
         }

@@ -1,37 +1,28 @@
-//! Logic as AND gates and inversions, in which every gate comes after its operands.
+//! Logic as AND gates and inversions, as ABC reads it. Equal gates are one, and every gate comes
+//! after its operands.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::ops::Not;
 
 /// A gate's value or its inverse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Literal(u32);
 
-pub enum Gate {
+pub enum Gate<Special> {
     Zero,
     /// Any value, in every cycle.
     Input,
-    /// Whether a clock has an edge: always during reset, and at any time afterwards.
-    Edge,
-    /// Stays low once it has ended. What follows a later reset is just another start.
-    Reset,
     Register(usize),
     And([Literal; 2]),
-    /// The second operand if this mutant is chosen, or else the first.
-    Switch(u32, [Literal; 2]),
-    /// Any value, but the same one for the same address in the same cycle.
-    Lookup(Box<[Literal]>),
+    /// One that only the graph's maker understands.
+    Special(Special),
 }
 
-pub struct Register {
-    pub next: Literal,
-    /// If it stands for one bit of all the words of a RAM: what is written there, and where.
-    pub writes: Vec<Literal>,
-}
-
-pub struct Graph {
-    pub gates: Vec<Gate>,
-    pub registers: Vec<Register>,
+pub struct Graph<Special = Infallible> {
+    pub gates: Vec<Gate<Special>>,
+    /// Each register's next value.
+    pub next: Vec<Literal>,
     ands: HashMap<[Literal; 2], Literal>,
 }
 
@@ -52,6 +43,12 @@ impl Literal {
     }
 }
 
+impl From<bool> for Literal {
+    fn from(level: bool) -> Self {
+        Self::FALSE.inverted_if(level)
+    }
+}
+
 impl Not for Literal {
     type Output = Self;
 
@@ -60,37 +57,29 @@ impl Not for Literal {
     }
 }
 
-impl Gate {
-    /// What it reads in the same cycle, if no mutant but this may be chosen.
-    pub fn operands(&self, mutant: u32) -> &[Literal] {
-        match self {
-            Self::Zero | Self::Input | Self::Edge | Self::Reset | Self::Register(_) => &[],
-            Self::Switch(number, operands) if *number != mutant => &operands[..1],
-            Self::And(operands) | Self::Switch(_, operands) => operands,
-            Self::Lookup(address) => address,
-        }
-    }
-}
-
-impl Graph {
+impl<Special> Graph<Special> {
     pub fn new() -> Self {
-        Self { gates: vec![Gate::Zero], registers: Vec::new(), ands: HashMap::new() }
+        Self { gates: vec![Gate::Zero], next: Vec::new(), ands: HashMap::new() }
     }
 
-    pub fn add(&mut self, gate: Gate) -> Literal {
+    fn push(&mut self, gate: Gate<Special>) -> Literal {
         self.gates.push(gate);
         Literal(2 * (self.gates.len() as u32 - 1))
     }
 
     pub fn input(&mut self) -> Literal {
-        self.add(Gate::Input)
+        self.push(Gate::Input)
+    }
+
+    pub fn special(&mut self, gate: Special) -> Literal {
+        self.push(Gate::Special(gate))
     }
 
     /// A register's index and value. Its next value is 1 until it is given another.
     pub fn register(&mut self) -> (usize, Literal) {
-        let index = self.registers.len();
-        self.registers.push(Register { next: Literal::TRUE, writes: Vec::new() });
-        (index, self.add(Gate::Register(index)))
+        let index = self.next.len();
+        self.next.push(Literal::TRUE);
+        (index, self.push(Gate::Register(index)))
     }
 
     pub fn and(&mut self, a: Literal, b: Literal) -> Literal {
@@ -104,7 +93,7 @@ impl Graph {
         if let Some(&known) = self.ands.get(&operands) {
             return known;
         }
-        let made = self.add(Gate::And(operands));
+        let made = self.push(Gate::And(operands));
         self.ands.insert(operands, made);
         made
     }
@@ -117,30 +106,42 @@ impl Graph {
         self.choose(a, !b, b)
     }
 
+    pub fn all(&mut self, bits: impl IntoIterator<Item = Literal>) -> Literal {
+        bits.into_iter().fold(Literal::TRUE, |all, bit| self.and(all, bit))
+    }
+
+    pub fn any(&mut self, bits: impl IntoIterator<Item = Literal>) -> Literal {
+        !self.all(bits.into_iter().map(Literal::not))
+    }
+
     pub fn choose(&mut self, condition: Literal, then: Literal, otherwise: Literal) -> Literal {
+        if then == otherwise {
+            return then;
+        }
         let [a, b] = [self.and(condition, then), self.and(!condition, otherwise)];
         self.or(a, b)
     }
+}
 
-    /// The binary AIGER file of a miter. Its registers start at 0.
-    pub fn aiger(&self, output: Literal) -> Vec<u8> {
-        let rank = |gate: &Gate| match gate {
+impl Graph {
+    /// In binary AIGER. The registers start at 0.
+    pub fn aiger(&self, outputs: &[Literal]) -> Vec<u8> {
+        let mut order = Vec::from_iter(0..self.gates.len());
+        order.sort_by_key(|&gate| match self.gates[gate] {
             Gate::Zero => 0,
             Gate::Input => 1,
             Gate::Register(_) => 2,
             Gate::And(_) => 3,
-            _ => unreachable!("a miter has no other gates"),
-        };
-        let mut order = Vec::from_iter(0..self.gates.len());
-        order.sort_by_key(|&gate| rank(&self.gates[gate]));
+            Gate::Special(never) => match never {},
+        });
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &gate)| places[gate] = 2 * place);
         let code = |literal: Literal| places[literal.gate()] + usize::from(literal.is_inverted());
 
-        let (all, registers, ands) = (order.len() - 1, self.registers.len(), self.ands.len());
-        let mut text = format!("aig {all} {} {registers} 1 {ands}\n", all - registers - ands);
-        let lines = self.registers.iter().map(|register| register.next).chain([output]);
-        text.extend(lines.map(|literal| format!("{}\n", code(literal))));
+        let (all, registers, ands) = (order.len() - 1, self.next.len(), self.ands.len());
+        let inputs = all - registers - ands;
+        let mut text = format!("aig {all} {inputs} {registers} {} {ands}\n", outputs.len());
+        text.extend(self.next.iter().chain(outputs).map(|&line| format!("{}\n", code(line))));
         let mut bytes = text.into_bytes();
         for gate in order {
             let Gate::And(operands) = self.gates[gate] else { continue };
