@@ -181,6 +181,7 @@ impl Logic for Link {
         self.transmitter.role.next = role;
         self.transmitter.passing.next = self.receiver.passing.val();
         self.transmitter.go.next = self.receiver.go.val();
+        self.transmitter.running.next = self.receiver.running.val();
         self.transmitter.init_first.next = self.election.init_first.val();
         self.transmitter.init_second.next = self.election.init_second.val();
         self.tx_data.next = self.transmitter.tx_data.val();

@@ -16,6 +16,8 @@ pub(super) struct Transmitter {
     pub passing: Signal<In, RingWord>,
     /// `passing` is an idle with its go bit set.
     pub go: Signal<In, bool>,
+    /// Every member from the scrubber to here has left the election.
+    pub running: Signal<In, bool>,
     /// Packets of 2 to 36 words, with no gap inside. The data are zero unless they are taken.
     pub own: Sink<Beat>,
     /// The words of an init packet; the second belongs to the first of a cycle before.
@@ -107,7 +109,9 @@ impl Logic for Transmitter {
         let through = if empty { passing } else { self.bypass_fifo.pop.data.val() };
         let lap = if empty | drains { through.lap } else { self.lap_out.q.val() };
         self.lap_out.d.next = lap;
-        let fields = Bits::<8>::from(Idle { running: !role.announcing, lap, go: gives_go });
+        // An idle from a member that starts again has no lap bit, and must not bring the next one up.
+        let running = self.running.val() & !role.announcing;
+        let fields = Bits::<8>::from(Idle { running, lap, go: gives_go });
         let symbol = concat::<16>((fields, !fields));
 
         let init = if init_ends { self.init_second.val() } else { self.init_first.val() };

@@ -47,6 +47,7 @@ pub(super) struct Receiver {
     pub new_lap: Signal<Out, bool>,
     pub passing: Signal<Out, RingWord>,
     pub go: Signal<Out, bool>,
+    pub running: Signal<Out, bool>,
     pub lost: Signal<Out, bool>,
     pub events: Signal<Out, ReceiverEvents>,
     framer: Framer,
@@ -108,6 +109,7 @@ impl Logic for Receiver {
         self.stripper.blocked.next = role.announcing;
         self.passing.next = self.stripper.passing.val();
         self.go.next = self.stripper.go.val();
+        self.running.next = self.stripper.running.val();
 
         let ends = word.last | word.echo;
         let bad_word = self.idle_decoder.bad_idle.val() | self.framer.odd_flags.val();

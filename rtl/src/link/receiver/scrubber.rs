@@ -42,9 +42,9 @@ impl Logic for Scrubber {
         self.removes.next = role.scrubber & self.old.val();
         self.restores_go.next = restores;
         self.idle_out.next = Idle {
+            running: idle.running | role.scrubber,
             lap: idle.lap ^ role.scrubber,
             go: idle.go | restores | (role.scrubber & !role.up),
-            ..idle
         };
     }
 }

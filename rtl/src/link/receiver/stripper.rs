@@ -28,6 +28,8 @@ pub(super) struct Stripper {
     pub passing: Signal<Out, RingWord>,
     /// `passing` is an idle with its go bit set.
     pub go: Signal<Out, bool>,
+    /// The running bit of the last idle.
+    pub running: Signal<Out, bool>,
     pub scrubbed: Signal<Out, bool>,
     echo_maker: EchoMaker,
     pub stripping: Reg<bool>,
@@ -85,6 +87,7 @@ impl Logic for Stripper {
         self.passing.next =
             RingWord { data: self.data.q.val(), flag: self.flag.q.val(), idle, lap };
         self.go.next = idle & self.bits_of_idle.q.val().go;
+        self.running.next = self.bits_of_idle.q.val().running;
     }
 
     fn prove(&mut self) {

@@ -103,6 +103,26 @@ fn members_that_are_reset_rejoin(
     ring.assert_recovers()
 }
 
+/// The scrubber's first idles never return to it, and meanwhile members start again.
+fn nobody_is_up_before_the_scrubber(rig: &Rig, (members, first): (usize, usize)) -> Verdict {
+    let mut ring = Ring::of(rig, &Vec::from_iter(0..members as u16), Floating::Zeros)?;
+    let first_idle = Word::idle(idle::RUNNING.put(1) | idle::LAP.put(1) | idle::GO.put(1));
+    for member in (0..members).map(|turn| (first + turn) % members) {
+        let mut withheld = 0;
+        for _ in 0..5 * ring.timing.longest_lap {
+            ring.tick_with(|cable, word| {
+                if cable == members - 1 && *word == first_idle {
+                    (*word, withheld) = (Word::idle(0), withheld + 1);
+                }
+            })?;
+            assert_eq!(ring.members_up(), 0, "members that are up in cycle {}", ring.cycle);
+        }
+        assert!(withheld > 0, "the election did not end");
+        ring.members[member].reset()?;
+    }
+    ring.assert_recovers()
+}
+
 /// The scrubber's id is still on its way round when a board with another id takes its place.
 fn id_of_a_member_that_left_does_not_win(rig: &Rig, (members, percent): (usize, u64)) -> Verdict {
     let ids: Vec<_> = (0..members as u16).collect();
@@ -139,6 +159,7 @@ properties! {
         (sizes(design), any_traffic(20), 0..200_u64, any_cut());
     members_that_are_reset_rejoin(design): 12 cases of
         (sizes(design), any_traffic(20), vec((0..8_usize, prop_oneof![0..100_u64, 190..260_u64]), 1..4));
+    nobody_is_up_before_the_scrubber(design): 2 cases of (Just(*sizes(design).end()), 0..8_usize);
     id_of_a_member_that_left_does_not_win(design): 3 cases of (sizes(design), 195..230_u64);
     false_candidate_does_not_go_round_for_ever(design): 3 cases of (sizes(design), 0..100_u64);
 }
