@@ -6,6 +6,9 @@ use scivia_gen::Design;
 use scivia_sim::axi::Pace;
 use scivia_sim::pcie::{Placement, Settings};
 
+/// More than any check makes a driver take, so that events without end are no hang.
+pub(crate) const MOST_EVENTS: usize = 4096;
+
 /// Hosts with any payload, completion, store and load sizes, CPU limits, latency, jitter and back-pressure.
 /// They shrink toward the default host with the design's latency.
 pub fn any_host(design: &Design) -> impl Strategy<Value = Settings> + use<> {

@@ -34,7 +34,12 @@ pub struct NodeDevice<'a> {
     failure: Option<Error>,
     /// It is in the hands of a caller of [`Cluster::driver`].
     is_lent: bool,
+    /// The last load, and the cycle since which every load has been like it.
+    polled: Option<(Poll, u64)>,
 }
+
+/// A load's BAR, offset and answer.
+type Poll = (u64, u64, Vec<u8>);
 
 impl Cluster {
     /// Calls the node's driver, for all that the other methods do not offer. The driver is opened
@@ -62,9 +67,7 @@ impl Cluster {
         };
         reach::registers(config, "this call needs").map_err(Error::Input)?;
         let life = self.driver_life(node).ok_or(Error::Down(node))?;
-        let meanwhile: Meanwhile = &mut |_| Ok(());
-        NodeDevice { cluster: self, meanwhile, node, life, failure: None, is_lent: false }
-            .serve(call)
+        NodeDevice::new(self, &mut |_| Ok(()), node, life).serve(call)
     }
 
     /// The protection tag of the node's [`Buffer`](super::Buffer)s and [`Endpoint`](super::Endpoint)s.
@@ -102,14 +105,7 @@ impl Cluster {
         call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
         let mut agent = self.agents[node].take().ok_or(Error::Down(node))?;
-        let device = NodeDevice {
-            cluster: self,
-            meanwhile,
-            node,
-            life: agent.life,
-            failure: None,
-            is_lent: false,
-        };
+        let device = NodeDevice::new(self, meanwhile, node, agent.life);
         let result = device.serve(|device| call(&mut agent.driver, device, agent.tag));
         self.agents[node] = Some(agent);
         result
@@ -130,9 +126,7 @@ impl Cluster {
             pcie.host.memory.free(page);
         }
         let life = self.life(node);
-        let device =
-            NodeDevice { cluster: self, meanwhile, node, life, failure: None, is_lent: false };
-        let agent = device.serve(|device| {
+        let agent = NodeDevice::new(self, meanwhile, node, life).serve(|device| {
             let mut driver = Driver::open(device)?;
             Ok(Agent { tag: driver.create_tag()?, driver, life })
         })?;
@@ -141,7 +135,11 @@ impl Cluster {
     }
 }
 
-impl NodeDevice<'_> {
+impl<'a> NodeDevice<'a> {
+    fn new(cluster: &'a mut Cluster, meanwhile: Meanwhile<'a>, node: usize, life: u64) -> Self {
+        Self { cluster, meanwhile, node, life, failure: None, is_lent: false, polled: None }
+    }
+
     fn serve<T>(
         mut self,
         call: impl FnOnce(&mut Self) -> Result<T, scivia_host::Error>,
@@ -170,6 +168,18 @@ impl NodeDevice<'_> {
             Ok(cluster.boards[node].host.loaded(load))
         })
     }
+
+    /// The driver's own limit allows for the slowest board, and would take hours to simulate.
+    fn load_patiently(&mut self, bar: u64, offset: u64, count: usize) -> Result<Vec<u8>, Error> {
+        let bytes = self.await_load(bar, offset, count)?;
+        let (load, now) = ((bar, offset, bytes.clone()), self.cluster.age);
+        let since = self.polled.take_if(|(last, _)| *last == load).map_or(now, |(_, since)| since);
+        self.polled = Some((load, since));
+        if now - since > self.cluster.patience() {
+            return Err(self.cluster.hang(&format!("the register at {offset:#x} to change")));
+        }
+        Ok(bytes)
+    }
 }
 
 impl Device for NodeDevice<'_> {
@@ -182,7 +192,7 @@ impl Device for NodeDevice<'_> {
     }
 
     fn load(&mut self, bar: u64, offset: u64, bytes: &mut [u8]) -> Result<(), DeviceError> {
-        let loaded = self.await_load(bar, offset, bytes.len());
+        let loaded = self.load_patiently(bar, offset, bytes.len());
         bytes.copy_from_slice(&loaded.map_err(|error| self.failure.insert(error).to_string())?);
         Ok(())
     }

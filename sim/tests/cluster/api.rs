@@ -1,5 +1,7 @@
 //! A cluster driven step by step, as from a user's testbench.
 
+use std::time::Duration;
+
 use scivia_sim::pcie::Settings;
 use scivia_sim::{Cluster, Error, Event, Setup};
 
@@ -19,6 +21,17 @@ fn a_send_is_gathered_and_scattered_and_writes_nothing_else() -> Result<(), Erro
     assert!(cluster.wait_send(sender)?.is_ok());
     let in_buffers = cluster.take_writes().filter(|write| write.address.is_some());
     assert_eq!(in_buffers.map(|write| write.length).sum::<usize>(), 11);
+    Ok(())
+}
+
+#[test]
+fn a_driver_that_polls_in_vain_is_a_hang() -> Result<(), Error> {
+    let mut cluster = RING_OF_2.cluster();
+    cluster.inject(Event::Cut("x0".into()))?;
+    cluster.run(1_000)?;
+    let waited = cluster.driver(0, |driver, device| driver.wait_for_link(device, Duration::MAX));
+    assert!(matches!(waited, Err(Error::Hang { .. })), "{waited:?}");
+    assert!(cluster.cycle() < 2 * cluster.patience());
     Ok(())
 }
 

@@ -7,6 +7,7 @@ use scivia_spec::pci::PAGE_BYTES;
 
 use super::{Exchange, both_ways, ensure, is_applied};
 use crate::Verdict;
+use crate::hosts::MOST_EVENTS;
 
 const PAGE: usize = PAGE_BYTES as usize;
 const MEMORY: usize = 3 * PAGE;
@@ -64,7 +65,7 @@ impl Exchange<'_> {
     }
 
     fn events(&mut self, node: usize) -> Result<Vec<Event>, Error> {
-        self.cluster.driver(node, |driver, device| driver.take_events(device, usize::MAX))
+        self.cluster.driver(node, |driver, device| driver.take_events(device, MOST_EVENTS))
     }
 
     /// Two sends, an RDMA write and an RDMA read, both ways at once; then an RDMA that is refused.

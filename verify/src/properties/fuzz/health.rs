@@ -11,6 +11,7 @@ use scivia_spec::window::Atomic;
 use super::bystander::{BLOCK, writable_block};
 use super::{Checked, Scene};
 use crate::designs::has_registers;
+use crate::hosts::MOST_EVENTS;
 use crate::prelude::*;
 use crate::properties::cluster::SHORT_TIMEOUT;
 
@@ -64,7 +65,7 @@ impl Scene<'_> {
 
 /// Takes all of a node's events, and gives its datagrams.
 pub(super) fn datagrams(cluster: &mut Cluster, node: usize) -> Result<Vec<Vec<u8>>, Error> {
-    let events = cluster.driver(node, |driver, device| driver.take_events(device, usize::MAX))?;
+    let events = cluster.driver(node, |driver, device| driver.take_events(device, MOST_EVENTS))?;
     let bytes = |event| if let Event::Datagram { bytes, .. } = event { Some(bytes) } else { None };
     Ok(events.into_iter().filter_map(bytes).collect())
 }

@@ -6,6 +6,7 @@ use scivia_spec::notify::{INBOX_DWORDS, MAX_DATAGRAM_BYTES, event_depth};
 use scivia_spec::registers;
 
 use super::watched::{Fallible, take_events};
+use crate::hosts::MOST_EVENTS;
 use crate::prelude::*;
 
 fn plain(rig: &Rig) -> Fallible<Cluster> {
@@ -121,7 +122,7 @@ fn new_driver_sees_nothing_that_the_last_one_left(rig: &Rig, (): ()) -> Verdict 
         device.read_register(registers::DATAGRAM_IN).map_err(scivia_host::Error::Device)?;
         let mut next = Driver::open(device)?;
         next.send_datagram(device, 0, 0, b"fresh")?;
-        next.take_events(device, usize::MAX)
+        next.take_events(device, MOST_EVENTS)
     })?;
     assert!(events.iter().all(|event| matches!(event, Event::DatagramEnded { .. })));
     cluster.until("an interrupt", |cluster| cluster.host(0).take_interrupt())?;

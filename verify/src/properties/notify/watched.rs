@@ -7,6 +7,7 @@ use scivia_sim::{Buffer, Cluster, Endpoint, pcie::Settings};
 use scivia_spec::notify::{ENTRY_BYTES, Entry, Reader, ring_bytes};
 use scivia_spec::pci::DOORBELL_BAR;
 
+use crate::hosts::MOST_EVENTS;
 use crate::prelude::*;
 
 pub type Fallible<T> = Result<T, Box<dyn Error>>;
@@ -112,5 +113,5 @@ impl Watched {
 }
 
 pub fn take_events(cluster: &mut Cluster, node: usize) -> Fallible<Vec<Event>> {
-    Ok(cluster.driver(node, |driver, device| driver.take_events(device, usize::MAX))?)
+    Ok(cluster.driver(node, |driver, device| driver.take_events(device, MOST_EVENTS))?)
 }

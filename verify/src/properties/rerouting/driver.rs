@@ -6,6 +6,7 @@ use scivia_sim::{Cluster, Event as Fault, Reroute, Setup};
 use scivia_spec::routing::hold_down;
 
 use super::block::{Fallible, has_rules, routes_of};
+use crate::hosts::MOST_EVENTS;
 use crate::prelude::*;
 
 /// For a cut to reach every member and every probe, or a ring to start.
@@ -17,7 +18,7 @@ fn unmanaged(rig: &Rig) -> Fallible<Cluster> {
 }
 
 fn events(cluster: &mut Cluster, node: usize) -> Fallible<Vec<Event>> {
-    Ok(cluster.driver(node, |driver, device| driver.take_events(device, usize::MAX))?)
+    Ok(cluster.driver(node, |driver, device| driver.take_events(device, MOST_EVENTS))?)
 }
 
 fn routes(cluster: &mut Cluster, node: usize) -> Fallible<Vec<Route>> {

@@ -8,6 +8,7 @@ use scivia_spec::Field;
 use scivia_spec::descriptor::{self, Descriptor, Doorbell, Operation, Side, status};
 use scivia_spec::via::State;
 
+use crate::hosts::MOST_EVENTS;
 use crate::prelude::*;
 
 pub type Fallible<T> = Result<T, Box<dyn Error>>;
@@ -103,7 +104,7 @@ impl Pair {
     }
 
     pub fn events(&mut self, node: usize) -> Fallible<Vec<Event>> {
-        Ok(self.cluster.driver(node, |driver, device| driver.take_events(device, usize::MAX))?)
+        Ok(self.cluster.driver(node, |driver, device| driver.take_events(device, MOST_EVENTS))?)
     }
 
     pub fn query(&mut self, end: Endpoint) -> Fallible<ViStatus> {

@@ -121,7 +121,9 @@ impl Testbed {
 
     /// Runs until every store has been taken, and no packet has been seen for a while.
     pub fn finish(&mut self) -> Verdict {
+        let most_packets = self.packets.len() + 8 * self.stores.pending() + 256;
         loop {
+            assert!(self.packets.len() <= most_packets, "the window sends without end");
             let before = (self.stores.pending(), self.packets.len(), self.verdicts.len());
             self.run(1000)?;
             if before == (self.stores.pending(), self.packets.len(), self.verdicts.len()) {
