@@ -23,7 +23,7 @@ pub struct Options {
     /// How long a solver may take over one question
     #[arg(long, value_name = "SECONDS", default_value_t = 300, requires = "formal")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    proof_time: u32,
+    pub proof_time: u32,
 }
 
 /// The proofs that are asked for: those of the design whose names hold any of the patterns, and

@@ -117,14 +117,14 @@ fn check(args: &Args, design: &Design) -> Result<Findings, Failure> {
         args.coverage.wanted.then(|| coverage::begin(args, design, &rtl)).transpose()?;
     let campaign = mutants::draw(args, design, &rtl)?;
     let mut findings = vec![properties::check(args, design, &rtl, &properties)?];
-    if let Some(campaign) = campaign {
-        findings.push(mutants::check(args, design, &campaign, &properties, &findings[0])?);
-    }
     if let Some(measurement) = measurement {
         findings.push(coverage::check(args, design, measurement, &properties)?);
     }
     if args.formal.wanted {
         findings.push(formal::check(args, &rtl, &goals)?);
+    }
+    if let Some(campaign) = campaign {
+        findings.push(mutants::check(args, design, &campaign, (&properties, &goals), &findings)?);
     }
     if args.gates.wanted {
         findings.push(gates::check(design, &rtl, &checks, args.seed)?);

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use scivia_gen::{Design, synth};
 use scivia_sim::Rtl;
 use scivia_verify::Property;
+use scivia_verify::formal::Goal;
 use scivia_verify::mutants::{Campaign, Error, Fate, Mutant, Plan};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -60,24 +61,25 @@ pub fn draw<'a>(
     Ok(Some(Campaign::new(properties::suite(args, design, rtl), &plan)?))
 }
 
-/// `sound` is what the properties found with no mutant.
+/// `sound` is what the checks found with no mutant.
 pub fn check(
     args: &Args,
     design: &Design,
     campaign: &Campaign,
-    properties: &[Property],
-    sound: &Findings,
+    (properties, goals): (&[Property], &[Goal]),
+    sound: &[Findings],
 ) -> Result<Findings, Failure> {
-    if sound.verdicts.iter().any(|verdict| verdict.failure.is_some()) {
-        let text = "no mutant was tried, as a property fails without one";
+    if sound.iter().flat_map(|found| &found.verdicts).any(|verdict| verdict.failure.is_some()) {
+        let text = "no mutant was tried, as a check fails without one";
         return Ok(Findings::new(json!({ "mutants": null }), text.into(), Vec::new()));
     }
     let bar = progress_bar("mutants", 0);
-    let fates = campaign.run(properties, &|stage, done, all| {
-        bar.set_message(stage.to_owned());
-        bar.set_length(all as u64);
-        bar.set_position(done as u64);
-    })?;
+    let fates =
+        campaign.run(properties, (goals, args.formal.proof_time), &|stage, done, all| {
+            bar.set_message(stage.to_owned());
+            bar.set_length(all as u64);
+            bar.set_position(done as u64);
+        })?;
 
     let (mut total, mut blocks) = (Counts::default(), BTreeMap::<&str, Counts>::new());
     let (command, mut text) = (command(args, design, campaign.suite.cases), String::new());
@@ -107,6 +109,7 @@ pub fn check(
 fn command(args: &Args, design: &Design, cases: Option<NonZero<u32>>) -> String {
     let mut command = format!("{} --seed {}", rerun::command(args, design), args.seed);
     command.extend(cases.map(|cases| format!(" --cases {cases}")));
+    command.extend(args.formal.wanted.then_some(" --formal"));
     command.extend(args.only.iter().map(|text| format!(" --only {}", rerun::quote(text))));
     command.extend(args.mutants.mutants.map(|count| format!(" --mutants {count}")));
     let blocks = args.mutants.mutants_in.iter();
@@ -177,6 +180,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Suite(error) => error.into(),
+            Error::Proof(error) => error.into(),
             Error::Tool(synth::Error::MissingTool { .. }) => Self::missing_tool(error),
             Error::Unmutated { .. } => Self::failed(error),
             _ => Self::bad_input(error),

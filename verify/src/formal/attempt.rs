@@ -22,69 +22,72 @@ impl<'a> Attempt<'a> {
         Self { proof, model, solvers: Solvers { folder: model.folder, seconds } }
     }
 
-    /// Proves every assertion.
-    pub fn prove(&self) -> Result<Option<Refutation>, Error> {
-        let (solvers, cycles) = (&self.solvers, self.proof.cycles);
+    /// Whether every assertion holds. A failure with no cycle is one of an induction's step.
+    pub fn decide(&self) -> Result<Answer, Error> {
+        let solvers = &self.solvers;
         self.model.write(Question::Failure, self.format())?;
-        let answer = match self.proof.method {
-            Method::Induction(depth) => return self.induct(depth),
-            Method::LargeInduction => self.induct_on_netlist()?,
+        Ok(match self.proof.method {
+            // The step leaves out the cycle of the first reset, so the base has one more.
+            Method::Induction(depth) => match solvers.search_words(0, depth + 1)? {
+                Answer::Holds => solvers.induction_step(depth)?,
+                base => base,
+            },
+            Method::LargeInduction => match solvers.search_netlist(Unrolling::Start(1))? {
+                Answer::Holds => solvers.search_netlist(Unrolling::Step)?,
+                base => base,
+            },
             Method::Reachability => solvers.reachability()?,
             // The first cycle is the only one that follows no other.
             Method::Diagrams => match solvers.diagrams()? {
                 Answer::Holds => solvers.search_gates(1)?,
-                open => match solvers.search_gates(cycles)? {
+                open => match solvers.search_gates(self.proof.cycles)? {
                     failure @ Answer::Fails { .. } => failure,
                     _ => open,
                 },
             },
-        };
-        let Answer::Fails { cycle: Some(cycle), .. } = answer else {
-            return self.refutation(answer);
-        };
+        })
+    }
+
+    /// Proves every assertion, or explains why not.
+    pub fn prove(&self) -> Result<Option<Refutation>, Error> {
+        // A way from reset tells more than one from a state that may never arise.
+        match (self.decide()?, self.proof.method) {
+            (step @ Answer::Fails { cycle: None, .. }, Method::Induction(depth)) => {
+                let step = self.refutation(step)?;
+                match self.solvers.search_words(depth + 1, self.proof.cycles.max(depth + 2))? {
+                    failure @ Answer::Fails { .. } => {
+                        step.and_then(|step| step.wave).map(fs::remove_file).transpose()?;
+                        self.refutation(failure)
+                    }
+                    _ => Ok(step),
+                }
+            }
+            (answer, Method::Induction(_)) => self.refutation(answer),
+            (Answer::Fails { cycle: None, labels }, _) => {
+                match self.solvers.search_netlist(Unrolling::Start(self.proof.cycles as usize))? {
+                    Answer::Fails { cycle: Some(cycle), .. } => self.name_failure(cycle),
+                    _ => {
+                        self.refutation(Answer::Open(format!("`{}` {STEP_FAILS}", labels.concat())))
+                    }
+                }
+            }
+            (Answer::Fails { cycle: Some(cycle), .. }, _) => self.name_failure(cycle),
+            (answer, _) => self.refutation(answer),
+        }
+    }
+
+    /// ABC tells only the cycle.
+    fn name_failure(&self, cycle: u32) -> Result<Option<Refutation>, Error> {
         let explained = if self.proof.method == Method::Diagrams {
-            solvers.replay(cycle)?
+            self.solvers.replay(cycle)?
         } else {
             self.model.write(Question::Failure, Format::Words)?;
-            solvers.search_words(cycle, cycle + 1)?
+            self.solvers.search_words(cycle, cycle + 1)?
         };
         match explained {
             named @ Answer::Fails { .. } => self.refutation(named),
             _ => self.refutation(Answer::Open(format!("an assertion fails in cycle {cycle}"))),
         }
-    }
-
-    fn induct(&self, depth: u32) -> Result<Option<Refutation>, Error> {
-        // The step leaves out the cycle of the first reset, so the base has one more.
-        let base = self.solvers.search_words(0, depth + 1)?;
-        if base != Answer::Holds {
-            return self.refutation(base);
-        }
-        let Some(step) = self.refutation(self.solvers.induction_step(depth)?)? else {
-            return Ok(None);
-        };
-        // A way from reset tells more than one from a state that may never arise.
-        let Some(step_wave) = &step.wave else { return Ok(Some(step)) };
-        match self.solvers.search_words(depth + 1, self.proof.cycles.max(depth + 2))? {
-            failure @ Answer::Fails { .. } => {
-                fs::remove_file(step_wave)?;
-                self.refutation(failure)
-            }
-            _ => Ok(Some(step)),
-        }
-    }
-
-    fn induct_on_netlist(&self) -> Result<Answer, Error> {
-        let base = self.solvers.search_netlist(Unrolling::Start(1))?;
-        if base != Answer::Holds {
-            return Ok(base);
-        }
-        let step = self.solvers.search_netlist(Unrolling::Step)?;
-        let Answer::Fails { labels, .. } = step else { return Ok(step) };
-        Ok(match self.solvers.search_netlist(Unrolling::Start(self.proof.cycles as usize))? {
-            failure @ Answer::Fails { .. } => failure,
-            _ => Answer::Open(format!("`{}` {STEP_FAILS}", labels.concat())),
-        })
     }
 
     pub fn reach_covers(&self) -> Result<Option<Refutation>, Error> {

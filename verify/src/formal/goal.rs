@@ -17,6 +17,8 @@ pub struct Goal {
     pub proof: Proof,
     /// The names of the goals that give it its lemmas. It holds only if they do.
     pub premises: BTreeSet<String>,
+    /// The full names of the modules that it reads.
+    pub(crate) spans: BTreeSet<String>,
     /// Those that it takes for granted. Any other is an assertion.
     pub(super) lemmas: BTreeSet<&'static str>,
     /// Modules are named without the design's prefix.
@@ -28,7 +30,7 @@ pub struct Goal {
 
 impl Goal {
     /// Whether one proof of their assertions settles both. Their covers and faults may differ.
-    pub(super) fn shares_its_model_with(&self, other: &Self) -> bool {
+    pub(crate) fn shares_its_model_with(&self, other: &Self) -> bool {
         let model = |Proof { method, without, ignoring, granting, .. }: &Proof| {
             (*method, [*without, *ignoring, *granting])
         };
@@ -67,7 +69,8 @@ pub(super) fn goals_among(modules: &[Module], design: &Design, proofs: &[Proof])
     let name = |module, proof: &Proof| format!("proof::{}::{}", short_name(module), proof.promise);
     let goal = |module, proof: &Proof| {
         let (mut premises, mut lemmas) = (BTreeSet::new(), BTreeSet::new());
-        for (_, holder) in hierarchy.walk(module, proof.without) {
+        let instances = hierarchy.walk(module, proof.without);
+        for (_, holder) in &instances {
             for (lemma, source, premise) in lemmas_of(holder, &hierarchy, proofs) {
                 lemmas.insert(lemma);
                 premises.insert(name(source, premise));
@@ -78,6 +81,7 @@ pub(super) fn goals_among(modules: &[Module], design: &Design, proofs: &[Proof])
             name: name(module, proof),
             proof: proof.clone(),
             premises,
+            spans: instances.iter().map(|(_, module)| module.name.clone()).collect(),
             lemmas,
             module: short_name(module),
             cut: cut.map(short_name).collect(),

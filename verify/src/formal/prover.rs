@@ -7,7 +7,7 @@ use scivia_sim::Rtl;
 
 use super::attempt::Attempt;
 use super::model::Model;
-use super::solvers::Solvers;
+use super::solvers::{Answer, Solvers};
 use super::{Error, Goal, Method};
 use crate::framework::share;
 
@@ -50,6 +50,17 @@ impl Prover<'_> {
             .sort_by_cached_key(|outcome| goals.iter().position(|goal| goal.name == outcome.name));
         fail_with_premises(goals, &mut outcomes);
         Ok(outcomes)
+    }
+
+    /// Whether the goal's assertions are proved, if the solver can tell. Seeks no explanation.
+    pub(crate) fn holds(&self, goal: &Goal) -> Result<Option<bool>, Error> {
+        let folder = tempfile::tempdir()?;
+        let model = Model::read(&[goal], self.rtl, folder.path())?;
+        Ok(match Attempt::new(&goal.proof, &model, self.seconds).decide()? {
+            Answer::Holds => Some(true),
+            Answer::Fails { .. } => Some(false),
+            Answer::Open(_) => None,
+        })
     }
 
     /// The goals share their model, and so the proof of its assertions.

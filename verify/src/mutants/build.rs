@@ -1,7 +1,8 @@
-//! Puts all the mutants into one set of Verilog, each behind a switch that the simulator sets.
+//! Puts mutants into Verilog, each behind a switch.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use scivia_sim::{Rtl, Trial};
 
@@ -17,46 +18,81 @@ pub fn switch_number(workshop: &Workshop, module: &str) -> Option<u32> {
     module.strip_prefix(&workshop.prefix)?.strip_prefix("mutant_")?.parse().ok()
 }
 
-/// `rtl`, with its netlist in place of each module that has a mutant. Leaves `mutated.il`.
-pub fn with_all(
-    workshop: &Workshop,
-    netlist: &Netlist,
-    mutants: &[Mutant],
-    rtl: &Rtl,
-) -> Result<Rtl, Error> {
-    // `-ctrl` leaves a `$mux`, which becomes the switch. It adds no ports if its wire is there.
-    let mut script = String::from("read_rtlil sound.il\nadd -wire mutant_control 1\n");
-    let mut switches = BTreeMap::<&str, String>::new();
-    for Mutant { number, module, command, .. } in mutants {
-        let switch = format!("{}mutant_{number}", workshop.prefix);
-        script += &format!("{command} -ctrl mutant_control 1 1\n");
-        script += &format!("chtype -map $mux {switch} {module}/c:$auto$mutate*\n");
-        *switches.entry(module).or_default() += &Trial::switch(&switch, *number);
-    }
-    // Verilator takes a wire that has several drivers for a loop, if one of them reads it.
-    script += "write_rtlil mutated.il\nsplitnets -driver w:$*\nwrite_verilog -noattr mutated.v";
-    let verilog = workshop.product(&script, "mutated.v")?;
+/// The netlist of each module that has a mutant, from the bottom of a file up.
+pub struct Mutated(Vec<Module>);
 
-    let span = |module| netlist.modules[module].attributes.span().expect("a module has a place");
-    let mut switches = Vec::from_iter(switches);
-    // From the bottom up, in case a file has several modules.
-    switches.sort_by_key(|(module, _)| Reverse(*span(*module).lines.start()));
-    let mut rtl = rtl.clone();
-    for (module, switches) in switches {
-        let (short, place) = (&module[workshop.prefix.len()..], span(module).lines);
-        let lines = Vec::from_iter(rtl.source(short)?.split_inclusive('\n'));
-        let (first, last) = (place.start() - 1, place.end() - 1);
-        let start = verilog.find(&format!("\nmodule {module}(")).expect("Yosys writes it");
-        let logic = verilog[start..].split("\nendmodule").next().unwrap_or_default();
+struct Module {
+    /// Without the design's prefix.
+    name: String,
+    /// Where its source is in its file.
+    lines: RangeInclusive<usize>,
+    /// Verilog, without its `endmodule`.
+    logic: String,
+    /// Each mutant's number, and the module of its switch.
+    switches: Vec<(u32, String)>,
+}
+
+impl Mutated {
+    /// Leaves `mutated.il`.
+    pub fn new(workshop: &Workshop, netlist: &Netlist, mutants: &[Mutant]) -> Result<Self, Error> {
+        // `-ctrl` leaves a `$mux`, which becomes the switch. It adds no ports if its wire is there.
+        let mut script = String::from("read_rtlil sound.il\nadd -wire mutant_control 1\n");
+        let mut switches = BTreeMap::<&str, Vec<_>>::new();
+        for Mutant { number, module, command, .. } in mutants {
+            let switch = format!("{}mutant_{number}", workshop.prefix);
+            script += &format!("{command} -ctrl mutant_control 1 1\n");
+            script += &format!("chtype -map $mux {switch} {module}/c:$auto$mutate*\n");
+            switches.entry(module).or_default().push((*number, switch));
+        }
+        // Verilator takes a wire that has several drivers for a loop, if one of them reads it.
+        script += "write_rtlil mutated.il\nsplitnets -driver w:$*\nwrite_verilog -noattr mutated.v";
+        let verilog = workshop.product(&script, "mutated.v")?;
+
+        let mut modules = Vec::from_iter(switches.into_iter().map(|(name, switches)| {
+            let start = verilog.find(&format!("\nmodule {name}(")).expect("Yosys writes it");
+            Module {
+                name: name[workshop.prefix.len()..].to_owned(),
+                lines: netlist.modules[name].attributes.span().expect("it has a place").lines,
+                logic: verilog[start..].split("\nendmodule").next().unwrap_or_default().to_owned(),
+                switches,
+            }
+        }));
+        modules.sort_by_key(|module| Reverse(*module.lines.start()));
+        Ok(Self(modules))
+    }
+
+    /// `sound` with all the mutants, which the simulator switches on.
+    pub fn for_simulation(&self, sound: &Rtl) -> Result<Rtl, Error> {
+        self.0.iter().try_fold(sound.clone(), |rtl, module| module.put_in(&rtl, Trial::switch))
+    }
+
+    /// `sound` with the netlist of this mutant's module, in which it alone is on, or none is.
+    pub fn for_proof(&self, sound: &Rtl, mutant: u32, is_on: bool) -> Result<Rtl, Error> {
+        let holds = |module: &&Module| module.switches.iter().any(|(number, _)| *number == mutant);
+        self.0.iter().find(holds).expect("it was drawn").put_in(sound, |name, number| {
+            format!(
+                "module {name} #(parameter WIDTH = 1) (input A, input B, input S, output Y);\n  \
+                 assign Y = {};\nendmodule\n",
+                if is_on && number == mutant { "B" } else { "A" }
+            )
+        })
+    }
+}
+
+impl Module {
+    fn put_in(&self, rtl: &Rtl, switch: impl Fn(&str, u32) -> String) -> Result<Rtl, Error> {
+        let lines = Vec::from_iter(rtl.source(&self.name)?.split_inclusive('\n'));
+        let (first, last) = (self.lines.start() - 1, self.lines.end() - 1);
         let text = format!(
-            "{}`default_nettype wire{logic}\n{}endmodule\n{switches}{}",
+            "{}`default_nettype wire{}\n{}endmodule\n{}{}",
             lines[..first].concat(),
+            self.logic,
             checks(&lines[first..last].concat()),
+            String::from_iter(self.switches.iter().map(|(number, name)| switch(name, *number))),
             lines[last + 1..].concat(),
         );
-        rtl = rtl.with_source(short, text)?;
+        Ok(rtl.with_source(&self.name, text)?)
     }
-    Ok(rtl)
 }
 
 /// A module's checks, after the constants that they may name. Yosys has seen none of them.

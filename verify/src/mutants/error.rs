@@ -15,6 +15,8 @@ pub enum Error {
     Tool(#[from] synth::Error),
     #[error(transparent)]
     Model(#[from] ModelError),
+    #[error(transparent)]
+    Proof(#[from] crate::formal::Error),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
     #[error("there is no block `{name}`; the blocks are {}", known.join(", "))]

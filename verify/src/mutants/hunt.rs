@@ -12,6 +12,7 @@ use scivia_sim::Trial;
 use super::journal::{Cost, Entry, Facts, Journal};
 use super::stages::run_stage;
 use super::{Error, Fate, Progress};
+use crate::formal::Goal;
 use crate::{Property, Suite};
 
 /// The evaluations that a run may take: so many times those of the sound case, and so many more.
@@ -28,6 +29,7 @@ pub struct Hunt<'a> {
     journal: &'a Journal,
     /// Every case of the suite, by its replay's name.
     names: BTreeSet<String>,
+    proofs: BTreeSet<String>,
     /// Whether a mutant is being tried alone. If it hangs, one core is enough to wait for it.
     busy: BTreeMap<u32, AtomicBool>,
 }
@@ -48,7 +50,12 @@ impl<'a> Hunt<'a> {
     ) -> Self {
         let names = cases(&suite, properties).into_iter().map(|case| case.name).collect();
         let busy = mutants.iter().map(|&mutant| (mutant, AtomicBool::new(false))).collect();
-        Self { suite, properties, mutants, journal, names, busy }
+        Self { suite, properties, mutants, journal, names, proofs: BTreeSet::new(), busy }
+    }
+
+    /// Also counts what these have killed.
+    pub fn beside(self, goals: &[Goal]) -> Self {
+        Self { proofs: goals.iter().map(|goal| goal.name.clone()).collect(), ..self }
     }
 
     pub fn run(&self, progress: Progress) -> Result<(), Error> {
@@ -180,9 +187,10 @@ impl<'a> Hunt<'a> {
     /// The living mutants of `group` that `case` has not spared, unless they are busy.
     fn untried(&self, case: &str, group: &[u32]) -> Vec<u32> {
         let facts = self.journal.facts();
-        let is_spared = |mutant| facts.spared.get(case).is_some_and(|set| set.contains(&mutant));
         let mutants = group.iter().copied().filter(|m| !self.busy[m].load(Ordering::Relaxed));
-        mutants.filter(|&mutant| self.lives(&facts, mutant) && !is_spared(mutant)).collect()
+        mutants
+            .filter(|&mutant| self.lives(&facts, mutant) && !facts.has_spared(case, mutant))
+            .collect()
     }
 
     fn lives(&self, facts: &Facts, mutant: u32) -> bool {
@@ -191,7 +199,8 @@ impl<'a> Hunt<'a> {
 
     /// The journal may know of cases that this suite leaves out.
     fn killer<'f>(&self, facts: &'f Facts, mutant: u32) -> Option<&'f String> {
-        facts.killers.get(&mutant).filter(|case| self.names.contains(*case))
+        let killer = facts.killers.get(&mutant);
+        killer.filter(|case| self.names.contains(*case) || self.proofs.contains(*case))
     }
 }
 

@@ -51,7 +51,7 @@ pub struct Cost {
 pub struct Facts {
     program: Option<u64>,
     pub costs: BTreeMap<String, Cost>,
-    pub spared: BTreeMap<String, BTreeSet<u32>>,
+    spared: BTreeMap<String, BTreeSet<u32>>,
     pub activated: BTreeSet<u32>,
     pub stalled: BTreeSet<u32>,
     pub killers: BTreeMap<u32, String>,
@@ -104,6 +104,10 @@ impl Journal {
 }
 
 impl Facts {
+    pub fn has_spared(&self, case: &str, mutant: u32) -> bool {
+        self.spared.get(case).is_some_and(|mutants| mutants.contains(&mutant))
+    }
+
     fn add(&mut self, entry: Entry) {
         match entry {
             Entry::Program(program) if self.program != Some(program) => {

@@ -1,5 +1,6 @@
 //! Measures the properties by the faults that they find: draws mutants from the netlist, runs the
-//! properties on them, and tries to prove that the survivors are no faults at all.
+//! properties on them, tries to prove that the survivors are no faults at all, and puts the rest to
+//! the proofs.
 
 mod blocks;
 mod build;
@@ -9,6 +10,7 @@ mod error;
 mod hunt;
 mod journal;
 mod netlist;
+mod refutation;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -20,7 +22,9 @@ use std::path::PathBuf;
 
 use scivia_sim::Rtl;
 
+use crate::formal::Goal;
 use crate::{Property, Suite};
+use build::Mutated;
 pub use draw::Mutant;
 pub use error::Error;
 use journal::Journal;
@@ -43,7 +47,7 @@ pub struct Plan {
 /// What became of a mutant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// This case fails with the mutant alone, and passes without it.
+    /// This case or proof fails with the mutant alone, and passes without it.
     Killed(String),
     Equivalent,
     Survived {
@@ -60,6 +64,7 @@ pub struct Campaign<'a> {
     pub suite: Suite<'a>,
     workshop: Workshop,
     mutants: Vec<Mutant>,
+    mutated: Mutated,
     rtl: Rtl,
     journal: Journal,
 }
@@ -75,26 +80,33 @@ impl<'a> Campaign<'a> {
         let netlist = workshop.elaborate()?;
         let blocks = blocks::by_module(&workshop, &netlist, &plan.blocks)?;
         let mut mutants = draw::draw(&workshop, &netlist, &blocks, plan.count, suite.seed)?;
-        let rtl = build::with_all(&workshop, &netlist, &mutants, suite.rtl)?;
+        let mutated = Mutated::new(&workshop, &netlist, &mutants)?;
+        let rtl = mutated.for_simulation(suite.rtl)?;
         let changes = Vec::from_iter(mutants.iter().map(|mutant| &mutant.command));
         let design = serde_json::json!(suite.design).to_string();
         let identity = (&workshop.sources, changes, design, suite.seed);
         let journal = Journal::open(plan.journal.as_deref(), identity)?;
         mutants.retain(|mutant| plan.chosen.is_empty() || plan.chosen.contains(&mutant.number));
-        Ok(Self { suite, workshop, mutants, rtl, journal })
+        Ok(Self { suite, workshop, mutants, mutated, rtl, journal })
     }
 
-    /// Tries `properties`, which must apply to the design, on each mutant.
+    /// Tries `properties`, which must apply to the design, on each mutant, and then `goals`,
+    /// whose solvers get these seconds for each question.
     pub fn run(
         &self,
         properties: &[Property],
+        (goals, seconds): (&[Goal], u32),
         progress: Progress,
     ) -> Result<Vec<(&Mutant, Fate)>, Error> {
         let numbers = Vec::from_iter(self.mutants.iter().map(|mutant| mutant.number));
         let suite = Suite { rtl: &self.rtl, ..self.suite };
-        let hunt = hunt::Hunt::new(suite, properties, &numbers, &self.journal);
+        let hunt = hunt::Hunt::new(suite, properties, &numbers, &self.journal).beside(goals);
         hunt.run(progress)?;
         equivalence::prove(&self.workshop, &hunt.survivors(), &self.journal, progress)?;
+        let mut left = Vec::from_iter(&self.mutants);
+        left.retain(|mutant| matches!(hunt.fate(mutant.number), Fate::Survived { .. }));
+        let proofs = refutation::Proofs { sound: self.suite.rtl, goals, seconds };
+        proofs.try_each(&self.mutated, &left, &self.journal, progress)?;
         Ok(self.mutants.iter().map(|mutant| (mutant, hunt.fate(mutant.number))).collect())
     }
 }

@@ -8,7 +8,7 @@ use scivia_gen::Design;
 use scivia_sim::{Bench, Trial};
 
 use super::*;
-use crate::{Rig, Search, Verdict, built_in};
+use crate::{Rig, Search, Verdict, built_in, formal};
 
 const BLOCK: &str = "bypass_fifo";
 
@@ -24,7 +24,7 @@ fn campaign(seed: u64, journal: Option<PathBuf>) -> Result<Campaign<'static>, Er
 }
 
 fn fates(campaign: &Campaign, properties: &[Property]) -> Result<Vec<Fate>, Error> {
-    let fates = campaign.run(properties, &|_, _, _| ())?;
+    let fates = campaign.run(properties, (&[], 0), &|_, _, _| ())?;
     Ok(fates.into_iter().map(|(_, fate)| fate).collect())
 }
 
@@ -73,6 +73,25 @@ fn what_survives_a_weak_suite_is_killed_by_a_good_one_unless_it_is_equivalent() 
     let written = fs::read(&journal).unwrap();
     assert!(matches!(campaign(2, Some(journal.clone())), Err(Error::OtherJournal(_))));
     assert_eq!(fs::read(journal).unwrap(), written);
+}
+
+#[test]
+fn a_proof_kills_only_what_it_spans_and_only_if_it_is_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let campaign = campaign(1, Some(folder.path().join("journal"))).unwrap();
+    let mut goals = formal::goals(&SOUND.0, &formal::built_in()).unwrap();
+    // Those of the FIFO's parts. Its own is the whole link's, which is slow.
+    goals.retain(|goal| goal.spans.len() == 1);
+    let mut kills = 0;
+    for (mutant, fate) in campaign.run(&[], (&goals, 300), &|_, _, _| ()).unwrap() {
+        if let Fate::Killed(proof) = fate {
+            let killer = goals.iter().find(|goal| goal.name == proof).unwrap();
+            assert!(killer.spans.contains(&mutant.module), "{mutant:?}");
+            kills += 1;
+        }
+    }
+    assert!(kills > 0, "{:?}", campaign.mutants);
+    assert!(!fates(&campaign, &[]).unwrap().iter().any(|fate| matches!(fate, Fate::Killed(_))));
 }
 
 #[test]
