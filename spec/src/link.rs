@@ -28,6 +28,8 @@ pub const PASS_CYCLES: u64 = 3;
 
 /// This many bad words, with no good idle or packet among them, mean that the input is lost.
 pub const BAD_RUN: u64 = 16;
+/// In one of this many longest laps, the scrubber of a quiet ring begins no new one.
+pub const PAUSE_PERIOD: u64 = 16;
 
 /// An output queue drops a packet at this many ticks of [`Timing::age_tick`]; but see
 /// [`Timing::own_ticks`].

@@ -22,4 +22,9 @@ impl Logic for Below {
             }
         }
     }
+
+    fn prove(&mut self) {
+        assert("equals_the_comparison", self.holds.val() == (self.value.val() < self.limit.val()));
+        cover("holds", self.holds.val());
+    }
 }

@@ -90,4 +90,24 @@ impl Logic for Election {
         self.init_first.next = Bits::<64>::from(init);
         self.init_second.next = self.check.q.val().resize::<64>();
     }
+
+    fn prove(&mut self) {
+        let node_id = self.node_id.val();
+        let hears = past(self.heard.val() & self.listening.val());
+        let is_lower = past(past(named < node_id));
+        if past(past(true) & (self.heard.val() | !self.listening.val())) {
+            assert(
+                "names_the_lower_id",
+                candidate == if hears & is_lower { past(named) } else { past(node_id) },
+            );
+        }
+        if past(true) {
+            assert("compares_the_ids", self.lower.q.val() == past(named < node_id));
+            assert(
+                "wins_by_its_own_id",
+                self.won.val() == (self.heard.val() & past(named == node_id)),
+            );
+        }
+        cover("wins", self.won.val());
+    }
 }

@@ -191,6 +191,7 @@ impl Logic for Link {
         self.election.listening.next = self.start_up.listening.val();
         self.election.word.next = word;
         self.election.good.next = good;
+        self.receiver.pauses.next = self.start_up.pauses.val();
         self.start_up.lost.next = self.receiver.lost.val();
         self.start_up.idle.next = self.receiver.idle.val();
         self.start_up.new_lap.next = new_lap;

@@ -1,6 +1,7 @@
 //! Starts the ring, notices when it breaks, and starts it again.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::link::PAUSE_PERIOD;
 
 use super::ports::{Idle, Role};
 use crate::prim::Ticker;
@@ -33,6 +34,8 @@ pub(super) struct StartUp {
     pub listening: Signal<Out, bool>,
     pub role: Signal<Out, Role>,
     pub goes_down: Signal<Out, bool>,
+    /// A scrubber is to begin no lap.
+    pub pauses: Signal<Out, bool>,
     ticker: Ticker,
     step: Reg<Step>,
     elected: Reg<bool>,
@@ -40,6 +43,10 @@ pub(super) struct StartUp {
     shown: Reg<Role>,
     /// The watchdog has run out since the last tick.
     forgetting: Reg<bool>,
+    /// Ticks since the last pause ended.
+    calendar: Reg<Bits<7>>,
+    pausing: Reg<bool>,
+    _pause_begins: u64,
     _flush_ticks: u64,
     _watchdog_ticks: u64,
 }
@@ -51,6 +58,8 @@ impl StartUp {
         Self {
             ticker: Ticker::new(longest_lap.div_ceil(ticks_in_lap)),
             ticks: Reg::default().narrow(clog2(watchdog_ticks as usize + 1)),
+            calendar: Reg::default().narrow(clog2((PAUSE_PERIOD * ticks_in_lap) as usize)),
+            _pause_begins: (PAUSE_PERIOD - 1) * ticks_in_lap,
             // The first tick may come at once.
             _flush_ticks: ticks_in_lap + 1,
             _watchdog_ticks: watchdog_ticks,
@@ -66,7 +75,7 @@ impl StartUp {
 #[hdl]
 impl Logic for StartUp {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, elected, ticks, shown, forgetting);
+        dff_setup!(self, clock, step, elected, ticks, shown, forgetting, calendar, pausing);
         clock!(self, clock, ticker);
         let step = self.step.q.val();
         let idle = self.idle.val();
@@ -81,6 +90,7 @@ impl Logic for StartUp {
 
         if self.ticker.tick.val() {
             self.ticks.d.next = ticks + 1;
+            self.calendar.d.next = self.calendar.q.val() + 1;
         }
         match step {
             Step::Flushing => {
@@ -123,5 +133,8 @@ impl Logic for StartUp {
         self.forgetting.d.next = is_overdue | (forgetting & !self.ticker.tick.val());
         self.listening.next = (step == Step::Electing) & !forgetting;
         self.goes_down.next = self.shown.q.val().up & !running;
+        self.pausing.d.next =
+            running & ((self.calendar.q.val() & self._pause_begins) == self._pause_begins);
+        self.pauses.next = self.pausing.q.val();
     }
 }

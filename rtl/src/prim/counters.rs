@@ -30,6 +30,10 @@ pub(crate) struct Counters {
     sum: Reg<Bits<32>>,
     shown: Reg<Bits<32>>,
     visited: Signal<Local, Bits<5>>,
+    /// The events of the counter that the prover follows: all, those before its last visit, and the rest.
+    truth: Ghost<Reg<Bits<32>>>,
+    at_visit: Ghost<Reg<Bits<32>>>,
+    gathered: Ghost<Signal<Local, Bits<32>>>,
 }
 
 impl Counters {
@@ -53,6 +57,9 @@ impl Counters {
             sum: Reg::default(),
             shown: Reg::default(),
             visited: Signal::default(),
+            truth: Ghost::default(),
+            at_visit: Ghost::default(),
+            gathered: Ghost::default(),
         }
     }
 }
@@ -109,5 +116,56 @@ impl Logic for Counters {
             self.shown.d.next = self.sum.q.val();
         }
         self.value.next = self.shown.q.val();
+    }
+
+    /// Each event of one counter is in exactly one place on its way to the RAM.
+    fn prove(&mut self) {
+        dff_setup!(self, clock, truth, at_visit);
+        let which = any_constant::<Bits<4>>();
+        let reading = self.reading.q.val();
+        let adding = self.adding.q.val();
+        let writing = self.writing.q.val();
+        let swept = self.swept.q.val();
+        let at_visit = self.at_visit.q.val();
+        self.gathered.next = 0.into();
+        for i in 0..self.tallies.len() {
+            let tally = self.tallies[i].q.val();
+            assert("tally_has_room", tally <= reading - bits::<4>(i as u64) - 1);
+            if which == i as u64 {
+                self.truth.d.next = self.truth.q.val() + self.events.val().get_bit(i);
+                self.gathered.next = tally.resize::<32>() + self.seen.q.val().get_bit(i);
+            }
+        }
+        if reading == which {
+            self.at_visit.d.next = self.truth.q.val();
+        }
+        if past((writing == which) & (self.select.val() == which)) {
+            assert("shows_every_event", self.value.val() == past(at_visit));
+        }
+        if past(writing != self.select.val()) {
+            assert("shows_no_other_counter", self.value.val() == past(self.value.val()));
+        }
+        cover("shows_an_event", self.value.val().any());
+
+        let gain = self.gain.q.val();
+        let added = self.total.q.val() + (gain >> 1).resize::<32>() + gain.get_bit(0);
+        let adds = swept | reading.any();
+        let writes = swept | (reading > 1);
+        let stored = if adding == which {
+            added
+        } else if writing == which {
+            self.sum.q.val()
+        } else if swept | (which < reading) {
+            self.totals.word_at(which)
+        } else {
+            0.into()
+        };
+        assert("keeps_the_total", stored == at_visit);
+        assert("gathers_the_rest", at_visit + self.gathered.val() == self.truth.q.val());
+        assert("turns_with_the_ram", turn == bits::<16>(1) << reading);
+        assert("adds_next", adding == if adds { reading - 1 } else { 0.into() });
+        assert("writes_last", writing == if writes { reading - 2 } else { 0.into() });
+        assert("starts_at_zero", adds | !(added | self.truth.q.val()).any());
+        assert("writes_zero_at_first", writes | !(self.sum.q.val() | at_visit).any());
     }
 }

@@ -31,4 +31,13 @@ impl Logic for Ticker {
         self.due.d.next = self.count.q.val() == self._almost;
         self.tick.next = self.due.q.val();
     }
+
+    fn prove(&mut self) {
+        let count = self.count.q.val();
+        assert("ticks_once_a_period", self.tick.val() == (count == self._almost + 1));
+        assert("stays_in_the_period", count <= self._almost + 1);
+        let starts = past(self.tick.val()) | !past(true);
+        assert("counts_each_cycle", count == if starts { 0.into() } else { past(count) + 1 });
+        cover("counts", count.any());
+    }
 }

@@ -85,4 +85,18 @@ impl<T: Pack> Logic for FlowTable<T> {
             self.records.written.next = if clearing { T::default() } else { self.updated.val() };
         }
     }
+
+    fn prove(&mut self) {
+        let record = self.record.val().resize::<128>();
+        if !past(self.fetching.q.val()) {
+            let kept = if self.stores.val() { self.updated.val().resize::<128>() } else { record };
+            assert("keeps_its_record_between_visits", record == past(kept));
+        } else {
+            assert(
+                "shows_the_visited_record",
+                record == past(self.records.word.val().resize::<128>()),
+            );
+        }
+        cover("shows_a_record", record.any());
+    }
 }

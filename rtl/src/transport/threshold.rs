@@ -30,4 +30,9 @@ impl Logic for Threshold {
             }
         }
     }
+
+    fn prove(&mut self) {
+        assert("equals_the_comparison", self.reached.val() == (self.value.val() >= self._least));
+        cover("reached", self.reached.val());
+    }
 }

@@ -45,4 +45,14 @@ impl Logic for Timekeeper {
         self.now.next = self.elapsed.q.val();
         self.awake.next = self.woken.q.val();
     }
+
+    fn prove(&mut self) {
+        let now = self.now.val();
+        assert("counts_every_tick", now == past(now) + past(self.ticks.val()));
+        assert(
+            "wakes_when_the_silence_ends",
+            self.awake.val() == past(self.awake.val() | (now == self._silent_ticks)),
+        );
+        cover("sleeps", !self.awake.val());
+    }
 }

@@ -5,6 +5,7 @@
 
 mod arbiters;
 mod attempt;
+mod contracts;
 mod crc;
 mod goal;
 mod hierarchy;
@@ -36,6 +37,7 @@ pub fn built_in() -> Vec<Proof> {
         link::proofs(),
         tlb::proofs(),
         ports::proofs(),
+        contracts::proofs(),
     ]
     .concat()
 }

@@ -32,5 +32,9 @@ impl<T: Pack> Logic for Stage<T> {
         watch!(self.push => self.order.push);
         watch!(self.pop => self.order.pop);
         assert("counts_its_entries", self.order.held.val() == self.full.q.val().resize::<16>());
+        assert(
+            "keeps_the_full_rate",
+            self.push.ready.val() | (self.pop.valid.val() & !self.pop.ready.val()),
+        );
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct Turn {
     within_share: Below,
     outgrown: Below,
     others: Ghost<Patience>,
+    counted: Ghost<Signal<Local, Bits<5>>>,
     /// The bits of `seen` that are no node's.
     _absent: u64,
     _most_used: u64,
@@ -93,5 +94,37 @@ impl Logic for Turn {
         self.others.chance.next = self.departs.val();
         self.others.limit.next = self._most_used.into();
         cover("turn_goes_on", self.goes_on.val() & self.departs.val());
+
+        let seen = self.seen.q.val();
+        let share = self.share.q.val();
+        let used = self.used.q.val();
+        let packets = self.packets.q.val();
+        let ends_census = past(self.departs.val() & (packets == 63));
+        let newcomer =
+            if self.departs.val() { bits::<16>(1) << self.sender.q.val() } else { 0.into() };
+        self.counted.next = 0.into();
+        for i in 0..MOST_SENDERS {
+            self.counted.next = self.counted.val() + seen.get_bit(i);
+        }
+        assert("counts_each_sender_once", senders == self.counted.val());
+        assert("counts_each_packet", packets == past(packets + self.departs.val()));
+        assert(
+            "sees_each_sender",
+            seen == if ends_census {
+                0.into()
+            } else {
+                past((seen | newcomer) & !bits::<16>(self._absent))
+            },
+        );
+        assert(
+            "shares_by_the_larger_census",
+            share == if ends_census | past(senders > share) { past(senders) } else { past(share) },
+        );
+        assert("goes_on_within_its_share", self.goes_on.val() == past(used < share));
+        let continues = if self.goes_on.val() { used + 1 } else { 1.into() };
+        assert(
+            "counts_the_turn",
+            used == past(if self.departs.val() { continues & self._most_used } else { used }),
+        );
     }
 }

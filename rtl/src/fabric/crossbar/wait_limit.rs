@@ -10,6 +10,7 @@ pub(super) struct WaitLimit {
     pub stale: Signal<Out, bool>,
     /// A bit for each tick of the wait.
     ticks: Reg<Bits<16>>,
+    waited: Ghost<Reg<Bits<5>>>,
     _last: usize,
 }
 
@@ -31,5 +32,16 @@ impl Logic for WaitLimit {
             self.ticks.d.next = (self.ticks.q.val() << 1) | 1;
         }
         self.stale.next = self.ticks.q.val().get_bit(self._last);
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, waited);
+        let waited = self.waited.q.val();
+        let is_over = waited > self._last as u64;
+        self.waited.d.next =
+            if self.waiting.val() { waited + (self.age_tick.val() & !is_over) } else { 0.into() };
+        assert("is_stale_after_its_ticks", self.stale.val() == is_over);
+        assert("has_a_bit_for_each_tick", self.ticks.q.val() == (bits::<16>(1) << waited) - 1);
+        cover("goes_stale", self.stale.val());
     }
 }

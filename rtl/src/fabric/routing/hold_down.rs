@@ -72,4 +72,25 @@ impl Logic for HoldDown {
             self.up.val() & tick & !in_use & ticks.all() & level.any(),
         );
     }
+
+    fn prove(&mut self) {
+        let up = self.up.val();
+        let timing_bit = if in_use {
+            bits::<5>(CALM_BITS as u64 - 1)
+        } else {
+            level.resize::<5>() + (HOLD_TICK_BITS as u64 - 1)
+        };
+        assert(
+            "follows_the_bit_of_its_level",
+            phase.get_bit(0) == past(up & (time >> timing_bit).get_bit(0)),
+        );
+        let returns = up & !in_use & tick & (ticks == HOLD_TICKS - 1);
+        let may_be_used = up & (in_use | returns | !self.has_been_up.q.val());
+        assert("is_usable_only_after_its_hold_down", self.usable.val() == past(may_be_used));
+        let calms = up & in_use & tick & ticks.any() & (level > 0);
+        let doubles = returns & (level < HOLD_LEVELS as u64 - 1);
+        assert("doubles_and_halves", level == past(level + doubles - calms.resize::<3>()));
+        assert("starts_afresh", self.has_been_up.q.val() | !(in_use | phase.any()));
+        cover("is_used", self.usable.val());
+    }
 }

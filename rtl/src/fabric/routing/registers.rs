@@ -207,4 +207,27 @@ impl Logic for RoutingRegisters {
         };
         self.reply.next = RegisterReply { busy: waiting, value };
     }
+
+    fn prove(&mut self) {
+        let wanted = Control::from(access.value);
+        let commands = access.writes & (access.offset == registers::ROUTING_CONTROL) & has_key;
+        let kept = if commands & wanted.frozen { wanted.barred } else { control.barred };
+        assert(
+            "bars_a_link_until_a_frozen_write",
+            control.barred == past((kept | down) & self._link_mask),
+        );
+        let elects = access.writes & (access.offset == registers::ROUTING_EPOCH) & has_key;
+        let epoch = self.epoch.q.val();
+        assert(
+            "changes_the_epoch_only_with_the_key",
+            epoch == past(if elects { access.value } else { epoch }),
+        );
+        if past(access.writes & (access.offset == registers::ROUTE_SELECT)) {
+            assert(
+                "selects_any_node",
+                choice == past(Select::from(access.value).destination & self._id_mask),
+            );
+        }
+        cover("bars", control.barred.any());
+    }
 }

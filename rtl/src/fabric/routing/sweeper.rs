@@ -94,4 +94,27 @@ impl Logic for Sweeper {
         cover("reroute_by_the_driver", self.written.val().valid);
         cover("reroute_back_to_the_presets", has_swept_twice & !running & !installed & outdated);
     }
+
+    fn prove(&mut self) {
+        let visit = self.visit.val();
+        let goes_on = past(visit.valid & (visit.destination < self._last_node));
+        assert(
+            "visits_every_node_in_turn",
+            visit.destination == if goes_on { past(visit.destination) + 1 } else { 0.into() },
+        );
+        assert("finishes_every_sweep", (visit.valid | !goes_on) & (destination <= self._last_node));
+        let starts = visit.valid & !past(visit.valid);
+        assert(
+            "assumes_one_damage_a_sweep",
+            self.assumed.val()
+                == if starts { past(self.damage.val()) } else { past(self.assumed.val()) },
+        );
+        let rests = past(has_swept_twice & !visit.valid & (installed | !(changed | outdated)));
+        assert(
+            "sweeps_only_for_a_reason",
+            !(rests & visit.valid) & (has_swept_twice | !past(has_swept_twice)),
+        );
+        assert("sweeps_twice_at_first", self.sweeps.q.val() != 2);
+        cover("sweeps", goes_on);
+    }
 }

@@ -154,4 +154,31 @@ impl Logic for NeighbourProbe {
         self.busy.next =
             unconfirmed | self.hears.q.val() | self.owes.q.val() | (state != State::Idle);
     }
+
+    fn prove(&mut self) {
+        assert(
+            "holds_what_it_offers",
+            self.packets.is_steady() | (self.node_id.val() != past(self.node_id.val())),
+        );
+        let is_told = past(self.hears.q.val() & !heard.confirms);
+        let teller = self.teller.q.val();
+        assert(
+            "confirms_to_the_last_teller",
+            !past(true)
+                | (teller == if is_told { past(self.speaker.q.val()) } else { past(teller) }),
+        );
+        let has_news = past((self.down.val() != mine.down) | (up & !self.was_up.q.val()));
+        let tells = past((state == State::Idle) & !self.owes.q.val() & self.due.q.val());
+        let left = if tells {
+            self._interval.into()
+        } else {
+            past(patience - patience.any().resize::<32>())
+        };
+        assert("repeats_once_a_lap", patience == if has_news { 0.into() } else { left });
+        let is_confirmed = self.confirmed.q.val();
+        if !past(self.hears.q.val()) {
+            assert("stays_confirmed_until_news", is_confirmed == (past(is_confirmed) & !has_news));
+        }
+        cover("offers", self.packets.valid.val());
+    }
 }

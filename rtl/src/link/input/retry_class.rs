@@ -15,11 +15,13 @@ pub(super) struct RetryClass {
     pub forget: Signal<In, bool>,
     pub empty: Signal<Out, bool>,
     members: Reg<Bits<17>>,
+    _mask: u64,
 }
 
 impl RetryClass {
     pub(super) fn new(most: usize) -> Self {
-        Self { members: Reg::default().narrow(clog2(most + 1)), ..Self::default() }
+        let width = clog2(most + 1);
+        Self { members: Reg::default().narrow(width), _mask: (1 << width) - 1, ..Self::default() }
     }
 }
 
@@ -39,5 +41,14 @@ impl Logic for RetryClass {
             self.members.d.next = members + step;
         }
         self.empty.next = !members.any();
+    }
+
+    fn prove(&mut self) {
+        let enters = self.answered.val() & self.returns.val();
+        let goes = self.answered.val() & self.came.val() & (members.any() | enters);
+        let counted =
+            if self.forget.val() { 0.into() } else { members + enters - goes.resize::<17>() };
+        assert("counts_its_members", members == past(counted & self._mask));
+        cover("has_two", members == 2);
     }
 }

@@ -18,6 +18,7 @@ pub(super) struct Seniority {
     kin_below: Vec<DataReg<Bits<16>>>,
     /// Slots that are older than an elder of some packet, but not than that packet.
     skipped: Ghost<Signal<Local, Bits<16>>>,
+    _slots: u64,
 }
 
 impl Seniority {
@@ -28,6 +29,7 @@ impl Seniority {
             kin: (0..slots).map(|_| Signal::default()).collect(),
             older_below: triangle(),
             kin_below: triangle(),
+            _slots: (1 << slots) - 1,
             ..Self::default()
         }
     }
@@ -77,5 +79,27 @@ impl Logic for Seniority {
             }
         }
         assert("is_an_order", !self.skipped.val().any());
+
+        // A packet that entered alone is younger than all that stayed, and akin to those of its flow.
+        for i in 0..self.older.len() {
+            let stayed = occupied & past(occupied);
+            let others = stayed.replace_bit(i, false);
+            let kin = self.kin[i].val();
+            let older = self.older[i].val();
+            if (occupied & !past(occupied)) == bits::<16>(1 << i) {
+                assert(
+                    "newcomer_is_youngest",
+                    !past(true) | !(others & !older & self._slots).any(),
+                );
+                assert(
+                    "newcomer_knows_its_kin",
+                    !((kin ^ past(same_flow)) & others & self._slots).any(),
+                );
+            }
+            if stayed.get_bit(i) {
+                let changed = (kin ^ past(kin)) | (older ^ past(older));
+                assert("pairs_keep_their_standing", !(changed & others & self._slots).any());
+            }
+        }
     }
 }

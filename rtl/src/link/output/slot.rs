@@ -279,5 +279,9 @@ impl Logic for OutputSlot {
             "holds_2_to_36_words",
             (step == Step::Free) | (last_index.any() & (last_index <= LAST_INDEX)),
         );
+        assert("offers_no_doomed_packet", !(eligible & past(doomed)));
+        let flows =
+            around.header.target.resize::<FLOW_BITS>() == header.target.resize::<FLOW_BITS>();
+        assert("tells_flows_apart", self.standing.val().same_flow == flows);
     }
 }

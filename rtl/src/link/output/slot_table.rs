@@ -154,6 +154,12 @@ impl Logic for SlotTable {
         for i in 0..self.slots.len() {
             self.waiting.next = self.waiting.val().replace_bit(i, self.slots[i].is_waiting.val());
             self.sending.next = self.sending.val().replace_bit(i, self.slots[i].is_sending.val());
+            if self.slots[i].is_next.val() & (peers.eligible == bits::<16>(1 << i)) {
+                assert(
+                    "gives_the_slots_own_job",
+                    (self.job.val() == self.slots[i].job.val()) & (self.job_slot.val() == i as u64),
+                );
+            }
         }
     }
 }

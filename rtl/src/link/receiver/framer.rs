@@ -138,5 +138,24 @@ impl Logic for Framer {
             "cuts_long_packets",
             !is_midway | ((index > 1) & (index <= bits::<6>(LAST_INDEX) + place.last)),
         );
+
+        let flags_set = flag.get_bit(1).resize::<2>() + flag.get_bit(2) + flag.get_bit(3);
+        let is_outvoted = past((flags_set == 1) | (flags_set == 2));
+        assert("follows_two_flags_of_three", self.between.val() == (!in_packet & (flags_set < 2)));
+        if is_midway {
+            assert(
+                "ends_by_two_flags_of_three",
+                place.last == past((flags_set < 2) | (index == LAST_INDEX)),
+            );
+            assert(
+                "reports_odd_flags_inside",
+                self.odd_flags.val() == past(flag.any() & !flag.all()),
+            );
+        } else {
+            assert(
+                "reports_an_outvoted_flag",
+                self.odd_flags.val() == (is_outvoted & (place.first | place.echo)),
+            );
+        }
     }
 }

@@ -52,4 +52,13 @@ impl Logic for IdleDecoder {
         self.good_idle.next = self.accepted.q.val();
         self.bad_idle.next = self.expected.q.val() & !self.accepted.q.val();
     }
+
+    fn prove(&mut self) {
+        let is_sync = self.between.val() & sync;
+        let is_idle = past(self.between.val() & !sync & !past(is_sync));
+        assert("judges_every_idle", !is_idle | (self.good_idle.val() != self.bad_idle.val()));
+        assert("blames_only_idles", is_idle | !self.bad_idle.val());
+        assert("believes_only_good_idles", self.good_idle.val() | (latest == past(latest)));
+        assert("knows_a_sync_packet", self.in_sync.q.val() == past(is_sync));
+    }
 }

@@ -30,6 +30,7 @@ pub(super) struct Receiver {
     pub clock: Signal<In, Domain>,
     pub node_id: Signal<In, Bits<16>>,
     pub role: Signal<In, Role>,
+    pub pauses: Signal<In, bool>,
     /// The ring has a go bit, though none may arrive.
     pub has_go: Signal<In, bool>,
     pub rx_data: Signal<In, Bits<64>>,
@@ -92,6 +93,8 @@ impl Logic for Receiver {
         self.idle.next = self.idle_decoder.idle.val();
 
         self.scrubber.role.next = role;
+        self.scrubber.pauses.next = self.pauses.val();
+        self.scrubber.disturbs.next = word.send | word.echo;
         self.scrubber.old.next = Header::from(word.data).old;
         self.scrubber.traffic.next = word.send | word.echo | self.has_go.val();
         self.scrubber.idle_in.next = self.idle_decoder.idle.val();

@@ -14,6 +14,9 @@ pub(super) struct Scrubber {
     pub traffic: Signal<In, bool>,
     pub idle_in: Signal<In, Idle>,
     pub new_lap: Signal<In, bool>,
+    pub pauses: Signal<In, bool>,
+    /// A packet or an echo ends the pause, since its sender counts laps.
+    pub disturbs: Signal<In, bool>,
     pub removes: Signal<Out, bool>,
     pub marks: Signal<Out, bool>,
     pub idle_out: Signal<Out, Idle>,
@@ -21,14 +24,19 @@ pub(super) struct Scrubber {
     /// Laps begun since a go bit or traffic last came by. Busy members may hold all the go bits
     /// for many laps, but three whole laps of silence leave every bypass FIFO empty.
     dry_laps: Reg<Bits<2>>,
+    last_lap: Reg<bool>,
+    disturbed: Reg<bool>,
 }
 
 /// Marks packets as old and has those removed that already are, begins each lap, gives the ring
 /// its first go bits, and replaces them if they vanish. Does nothing unless elected.
+///
+/// A false change of the lap bit would go round for ever, and make every lap seem short. A pause
+/// on a quiet ring lets all changes run out.
 #[hdl]
 impl Logic for Scrubber {
     fn update(&mut self) {
-        dff_setup!(self, clock, dry_laps);
+        dff_setup!(self, clock, dry_laps, last_lap, disturbed);
         let role = self.role.val();
         let idle = self.idle_in.val();
         let dry_laps = self.dry_laps.q.val();
@@ -41,10 +49,24 @@ impl Logic for Scrubber {
         self.marks.next = role.scrubber;
         self.removes.next = role.scrubber & self.old.val();
         self.restores_go.next = restores;
+        let disturbed = self.disturbed.q.val();
+        self.disturbed.d.next = self.pauses.val() & (disturbed | self.disturbs.val());
+        let holds = role.scrubber & self.pauses.val() & !disturbed;
+        let lap = if holds { self.last_lap.q.val() } else { idle.lap ^ role.scrubber };
+        self.last_lap.d.next = lap;
         self.idle_out.next = Idle {
             running: idle.running | role.scrubber,
-            lap: idle.lap ^ role.scrubber,
+            lap,
             go: idle.go | restores | (role.scrubber & !role.up),
         };
+    }
+
+    fn prove(&mut self) {
+        let is_dry = role.up & !idle.go & !self.traffic.val();
+        let counted = if is_dry { dry_laps + self.new_lap.val() } else { 0.into() };
+        assert("counts_the_dry_laps", dry_laps == past(counted));
+        let is_due = self.new_lap.val() & (dry_laps == 3) & !idle.go;
+        assert("restores_go_after_three", self.restores_go.val() == (role.scrubber & is_due));
+        assert("changes_no_idle_unless_elected", role.scrubber | (self.idle_out.val() == idle));
     }
 }

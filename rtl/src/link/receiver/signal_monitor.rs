@@ -32,4 +32,12 @@ impl Logic for SignalMonitor {
         }
         self.lost.next = full;
     }
+
+    fn prove(&mut self) {
+        let run = self.run.q.val();
+        let lengthens = self.was_flawed.q.val() & (run < BAD_RUN);
+        let counted = if self.was_sound.q.val() { 0.into() } else { run + lengthens };
+        assert("counts_flaws_in_a_row", (run == past(counted)) & (run <= BAD_RUN));
+        assert("is_lost_after_a_bad_run", self.lost.val() == (run >= BAD_RUN));
+    }
 }

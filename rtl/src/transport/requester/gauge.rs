@@ -93,4 +93,28 @@ impl Logic for Gauge {
         }
         self.facts.next = self.measured.q.val();
     }
+
+    fn prove(&mut self) {
+        let facts = self.facts.val();
+        if past(self.measures.val()) {
+            assert(
+                "knows_a_stale_acknowledgement",
+                facts.current == past(covered <= flow.sent.resize::<14>()),
+            );
+            let free = stock.common.resize::<7>();
+            let has_room = (held == 0) & ((free > 0) | stock.has_own);
+            let has_surplus = free > held.resize::<7>() + SPARE_SLOTS;
+            assert(
+                "keeps_spare_slots_for_idle_flows",
+                facts.has_share == past(has_room | has_surplus),
+            );
+            assert(
+                "counts_an_absent_peer_as_one_slot",
+                facts.has_spare == past(free > SPARE_SLOTS + 1),
+            );
+        } else if past(true) {
+            assert("keeps_its_facts", facts == past(facts));
+        }
+        cover("finds_a_current_one", past(self.measures.val()) & facts.current);
+    }
 }

@@ -23,6 +23,8 @@ pub(super) struct Quota {
     drawn: Reg<Bits<LANES>>,
     /// A common slot came free in the last cycle.
     returned: Reg<bool>,
+    promised: Ghost<Reg<Bits<6>>>,
+    counted: Ghost<Signal<Local, Bits<6>>>,
 }
 
 impl Quota {
@@ -53,5 +55,26 @@ impl Logic for Quota {
         if takes != self.returned.q.val() {
             self.common.d.next = common + change;
         }
+    }
+
+    fn check(&mut self) {
+        let stock = self.stock.val();
+        assume("grants_from_stock", !self.grants.val() | stock.common.any() | stock.has_own);
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, promised);
+        let promised = self.promised.q.val();
+        self.promised.d.next = promised + self.grants.val() - self.frees.val().resize::<6>();
+        self.counted.next = stock.common + self.returned.q.val() + promised;
+        for i in 0..LANES {
+            let is_drawn = drawn.get_bit(i);
+            let draws = self.grants.val() & (self.lane.val() == i as u64) & !stock.common.any();
+            let gets_back = self.frees.val() & (self.freed_lane.val() == i as u64);
+            self.counted.next = self.counted.val() + !is_drawn;
+            assert("keeps_a_slot_for_each_lane", is_drawn == past(draws | (is_drawn & !gets_back)));
+        }
+        assert("loses_no_slot", self.counted.val() == SLOTS);
+        cover("promises_two", promised == 2);
     }
 }

@@ -12,6 +12,8 @@ use crate::transport::format::{Control, Header};
 const OVERHANG: u64 = 7;
 const _: () = assert!(SLOTS <= 8 * OVERHANG);
 
+states! { enum Place { Nowhere, Waiting, Reading, Leaving } }
+
 #[derive(LogicBlock, Default)]
 pub(super) struct ResendBuffer {
     pub clock: Signal<In, Domain>,
@@ -40,6 +42,7 @@ pub(super) struct ResendBuffer {
     offering: Reg<bool>,
     front: DataReg<Beat>,
     front_job: DataReg<Job>,
+    place: Ghost<Reg<Place>>,
 }
 
 /// Sends one job after another with no gap, and fills in each packet's ids and number. A job's
@@ -122,5 +125,50 @@ impl Logic for ResendBuffer {
             | (self.fetched.q.val() & job.pins & (job.slot == slot))
             | (self.offering.q.val() & front_job.pins & (front_job.slot == slot));
         self.busy.next = has_next | self.fetched.q.val() | self.offering.q.val();
+    }
+
+    fn check(&mut self) {
+        assume("jobs_come_only_when_ready", !self.jobs.valid.val() | self.jobs.ready.val());
+    }
+
+    /// Follows any one job for `slot` from the cycle after it is taken until its last word has left.
+    fn prove(&mut self) {
+        dff_setup!(self, clock, place);
+        let pinned_slot = any_constant::<Slot>();
+        let place = self.place.q.val();
+        let offered = self.jobs.data.val();
+        let fetched = self.fetched.q.val();
+        let is_followed =
+            self.jobs.fires() & offered.pins & (offered.slot == pinned_slot) & any_value::<bool>();
+        if (place == Place::Waiting) | ((place == Place::Nowhere) & is_followed) {
+            self.place.d.next = if advances & !reading { Place::Reading } else { Place::Waiting };
+        } else if (place == Place::Reading) & advances & !reading {
+            self.place.d.next = Place::Leaving;
+        } else if (place == Place::Leaving) & self.words.fires() {
+            self.place.d.next = Place::Nowhere;
+        }
+        if (place != Place::Nowhere) & (slot == pinned_slot) {
+            assert("pins_a_slot_until_its_packet_has_left", self.pinned.val());
+        }
+        assert("pins_nothing_while_idle", self.busy.val() | !self.pinned.val());
+        cover("sends_a_pinned_packet", place == Place::Leaving);
+
+        let holder = match place {
+            Place::Nowhere | Place::Waiting => kept_job,
+            Place::Reading => job,
+            Place::Leaving => front_job,
+        };
+        let is_there = match place {
+            Place::Nowhere | Place::Waiting => waiting,
+            Place::Reading => fetched,
+            Place::Leaving => self.words.valid.val() & self.words.data.val().last,
+        };
+        assert(
+            "holds_the_job",
+            (place == Place::Nowhere) | (is_there & holder.pins & (holder.slot == pinned_slot)),
+        );
+        let heads = fetched & self.fetched_first.q.val();
+        assert("keeps_a_job_for_its_header", (has_next == (waiting | heads)) & !(waiting & heads));
+        assert("reads_on_from_a_header", (!heads | reading) & (fetched | !reading));
     }
 }

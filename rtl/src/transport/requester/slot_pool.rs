@@ -40,6 +40,7 @@ pub(super) struct SlotPool {
     owner: DataReg<Owner>,
     failing: Reg<bool>,
     last_failure: DataReg<Slot>,
+    awaited: Ghost<Reg<Slot>>,
 }
 
 impl SlotPool {
@@ -99,5 +100,24 @@ impl Logic for SlotPool {
             self.failing.d.next = false;
         }
         self.has_failures.next = self.failing.q.val();
+    }
+
+    /// Outcomes leave in the order of retirement, so the newest failure is the last to go.
+    fn prove(&mut self) {
+        dff_setup!(self, clock, awaited);
+        let awaited = self.awaited.q.val();
+        let fails = self.retires.val()
+            & ((retired.status == status::TIMEOUT) | (retired.status == status::PEER_RESET));
+        let has_failures = self.has_failures.val();
+        let gives_it = self.outcome.fires() & (offered.slot == awaited);
+        if fails {
+            self.awaited.d.next = retired.slot;
+        }
+        assert(
+            "has_failures_until_the_newest_is_taken",
+            has_failures == past(fails | (has_failures & !gives_it)),
+        );
+        assert("knows_the_newest", !has_failures | (self.last_failure.q.val() == awaited));
+        cover("has_failures", has_failures);
     }
 }

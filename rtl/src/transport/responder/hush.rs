@@ -11,6 +11,8 @@ pub(super) struct Hush {
     pub says_closed: Signal<In, bool>,
     pub hushed: Signal<Out, bool>,
     left: Reg<Bits<16>>,
+    has_said: Ghost<Reg<bool>>,
+    ticks_since: Ghost<Reg<Bits<16>>>,
     _ticks: u64,
 }
 
@@ -36,5 +38,20 @@ impl Logic for Hush {
         } else if self.ticks.val() & hushed {
             self.left.d.next = self.left.q.val() - 1;
         }
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, has_said, ticks_since);
+        let ticks_since = self.ticks_since.q.val();
+        let is_recent = self.has_said.q.val() & (ticks_since < self._ticks);
+        if self.says_closed.val() {
+            self.has_said.d.next = true;
+            self.ticks_since.d.next = 0.into();
+        } else if self.ticks.val() & is_recent {
+            self.ticks_since.d.next = ticks_since + 1;
+        }
+        assert("lasts_a_lifetime", self.hushed.val() == is_recent);
+        assert("counts_down", !is_recent | (self.left.q.val() + ticks_since == self._ticks));
+        cover("hushes", self.hushed.val());
     }
 }

@@ -46,4 +46,29 @@ impl Logic for RoomGate {
         self.stalled_lanes.next = stalled;
         self.passes.next = self.passing.q.val();
     }
+
+    fn prove(&mut self) {
+        let waited = self.waited.q.val();
+        let is_held = self.waiting.val() & !self.passes.val();
+        for i in 0..4 {
+            let is_stalled = self.stalled_lanes.val().get_bit(i);
+            let has_room = self.room.val().get_bit(i);
+            let is_asked = self.lane.val() == i as u64;
+            let gives_up = is_asked & is_held & (waited == self._last_cycle);
+            assert(
+                "stalls_from_a_long_wait_until_room",
+                is_stalled == past((is_stalled | gives_up) & !has_room),
+            );
+            if past(is_asked) {
+                assert(
+                    "holds_no_hopeless_request",
+                    self.passes.val() == past(has_room | is_stalled),
+                );
+            }
+        }
+        if past(waited < self._last_cycle) {
+            assert("times_the_wait", waited == past(if is_held { waited + 1 } else { 0.into() }));
+        }
+        cover("waits", waited.any());
+    }
 }

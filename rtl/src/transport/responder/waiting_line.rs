@@ -57,4 +57,20 @@ impl Logic for WaitingLine {
             self.waited.d.next = self.waited.q.val() + 1;
         }
     }
+
+    fn prove(&mut self) {
+        let line = self.line.val();
+        let waited = self.waited.q.val();
+        let starts_again = past(self.stalled.val() | self.advances.val());
+        let counts = past(self.ticks.val() & (waited != CALL_TICKS));
+        assert(
+            "counts_the_ticks_of_a_call",
+            waited == if starts_again { 0.into() } else { past(waited) + counts },
+        );
+        if past(waited == CALL_TICKS) {
+            assert("lets_all_through_in_the_end", line.front == past(line.back));
+        } else if !past(self.advances.val()) {
+            assert("keeps_its_front", line.front == past(line.front));
+        }
+    }
 }

@@ -62,4 +62,23 @@ impl Logic for WaitingRoom {
             }
         }
     }
+
+    fn prove(&mut self) {
+        for i in 0..self.lines.len() {
+            let line = self.lines[i].line.val();
+            let is_shown = (self.lanes.val() == LanesInUse::All) & (self.lane.val() == i as u64);
+            if past(is_shown) {
+                assert("shows_the_lanes_line", self.line.val() == past(line));
+                assert("shows_a_stall", shown.stalled == past(self.stalled_lanes.val().get_bit(i)));
+            }
+            if past(self.lane.val() != i as u64) {
+                assert("lengthens_no_other_line", line.back == past(line.back));
+            }
+            assert(
+                "advances_no_other_line",
+                !self.lines[i].advances.val() | (self.lane.val() == i as u64),
+            );
+        }
+        cover("shows_a_queue", shown.back != shown.front);
+    }
 }

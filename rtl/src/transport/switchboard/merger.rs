@@ -63,5 +63,17 @@ impl<T: Pack> Logic for Merger<T> {
         }
         self.client.chance.next = self.merged.ready.val() | !self.merged.valid.val();
         self.client.limit.next = bits(2 * (LANES as u64 - 1));
+
+        let has_had_its_turn = past(self.merged.fires()) | !self.merged.valid.val();
+        let others_wait = self.waiting.val().replace_bit(served.index(), false).any();
+        let moves = self.lane.val() != past(served);
+        assert(
+            "moves_on_just_when_its_lane_is_done",
+            moves == past(has_had_its_turn & others_wait),
+        );
+        assert(
+            "moves_to_a_lane_that_waits",
+            !moves | past(self.waiting.val()).get_bit(served.index()),
+        );
     }
 }

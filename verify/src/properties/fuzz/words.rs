@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use scivia_spec::crc;
+use scivia_spec::link::PAUSE_PERIOD;
 use scivia_spec::packet::{Echo, INIT_ID, MAX_WORDS, SYNC, Word, flags, header};
 
 use super::dice::Dice;
@@ -46,7 +47,7 @@ pub(super) fn noise_on_a_link_only_delays_traffic(scene: &mut Scene, inputs: usi
         ("ring_downs", "a ring that went down"),
     ])?;
     // The transport would hide a ring that has been left lossy.
-    scene.run(4 * lap)?;
+    scene.run((PAUSE_PERIOD + 2) * lap)?;
     let before = losses(scene)?;
     scene.assert_works()?;
     assert_eq!(losses(scene)?, before, "the ring goes on losing packets, by {LOSSES:?}");

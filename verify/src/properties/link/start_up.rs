@@ -2,9 +2,10 @@
 
 use scivia_sim::Floating;
 use scivia_spec::crc;
+use scivia_spec::link::PAUSE_PERIOD;
 use scivia_spec::packet::{Decoded, FIRST_RESERVED_ID, INIT_ID, Word, flags, header, idle};
 
-use super::member::Member;
+use super::member::{Checked, Member};
 use super::ring::{Ring, sizes};
 use super::traffic::{Shape, Transfer, any_traffic};
 use crate::prelude::*;
@@ -147,6 +148,29 @@ fn false_candidate_does_not_go_round_for_ever(rig: &Rig, (members, more): (usize
     ring.assert_recovers()
 }
 
+/// Sound idles with the wrong lap bit enter a quiet ring.
+fn false_laps_die_out(rig: &Rig, (members, flips): (usize, Vec<bool>)) -> Verdict {
+    fn shortest_lap(ring: &mut Ring) -> Checked<u64> {
+        let mut laps = Vec::new();
+        for _ in 0..2 * ring.timing.longest_lap {
+            ring.tick_with(|cable, word| laps.extend((cable == 0).then_some(word.data)))?;
+        }
+        let runs = Vec::from_iter(laps.chunk_by(PartialEq::eq).map(|run| run.len() as u64));
+        Ok(*runs[1..runs.len() - 1].iter().min().expect("laps go by"))
+    }
+    let mut ring = Ring::running(rig, members)?;
+    ring.run(ring.timing.longest_lap)?;
+    let true_lap = shortest_lap(&mut ring)?;
+    let lap_bit = Word::idle(0).data ^ Word::idle(idle::LAP.put(1)).data;
+    for flips in [true, false].into_iter().chain(flips) {
+        ring.tick_with(|cable, word| word.data ^= if cable == 0 && flips { lap_bit } else { 0 })?;
+    }
+    ring.run((PAUSE_PERIOD + 2) * ring.timing.longest_lap)?;
+    assert_eq!(shortest_lap(&mut ring)?, true_lap);
+    assert_eq!(ring.total(&["ring_downs"])?, 0);
+    Ok(())
+}
+
 fn any_ids(design: &Design) -> impl Strategy<Value = Vec<u16>> + use<> {
     let id = prop_oneof![0..16_u16, 0..FIRST_RESERVED_ID as u16];
     prop::collection::btree_set(id, sizes(design)).prop_map(Vec::from_iter).prop_shuffle()
@@ -161,5 +185,6 @@ properties! {
         (sizes(design), any_traffic(20), vec((0..8_usize, prop_oneof![0..100_u64, 190..260_u64]), 1..4));
     nobody_is_up_before_the_scrubber(design): 2 cases of (Just(*sizes(design).end()), 0..8_usize);
     id_of_a_member_that_left_does_not_win(design): 3 cases of (sizes(design), 195..230_u64);
+    false_laps_die_out(design): 3 cases of (sizes(design), vec(any::<bool>(), 0..40));
     false_candidate_does_not_go_round_for_ever(design): 3 cases of (sizes(design), 0..100_u64);
 }

@@ -2,7 +2,7 @@
 
 use scivia_spec::packet::command::{self, LOCKSB, MESSAGE00, NREAD, READSB, RESPONSE00, WRITESB};
 use scivia_spec::transport::lane::{DATAGRAMS, LOADS, STORES, VIA};
-use scivia_spec::transport::{control, status};
+use scivia_spec::transport::{WINDOW, control, status};
 
 use super::ledger::{Flow, Operation};
 use super::network::Weather;
@@ -180,6 +180,35 @@ fn a_request_to_no_node_fails_at_once(rig: &Rig, (peer, operation): (u16, Operat
     Ok(())
 }
 
+/// The one acknowledgement that arrives must give the status of every request in a full window.
+fn one_acknowledgement_tells_a_whole_window(
+    rig: &Rig,
+    (lane, statuses): (u64, Vec<u64>),
+) -> Verdict {
+    let mut testbed = Testbed::new(rig, 3, 0)?;
+    let flow = testbed.flow(0, 1, lane);
+    testbed.post_many(flow, MESSAGE00, 1);
+    testbed.finish()?;
+    testbed.nodes[1].bridge.pace(statuses.len(), 0);
+    for window in [statuses.clone(), statuses.into_iter().map(|status| !status & 7).collect()] {
+        let done = testbed.ledger.entries.len();
+        testbed.network.loses_responses_of = Some(flow.to);
+        for status in window {
+            testbed.post(flow, Operation { status, ..Operation::plain(MESSAGE00) });
+        }
+        testbed.until("the deliveries", 1_000 + WINDOW * testbed.timing.spacing, |testbed| {
+            testbed.ledger.entries[done..].iter().all(|entry| entry.deliveries > 0)
+        })?;
+        // The target's other flows are visited meanwhile.
+        testbed.post_many(testbed.flow(1, 1, lane ^ 1), MESSAGE00, 1);
+        testbed.run(100)?;
+        testbed.network.loses_responses_of = None;
+        testbed.finish()?;
+    }
+    assert_no_failure(&testbed);
+    Ok(())
+}
+
 fn sequence_numbers_wrap(rig: &Rig, weather: Weather) -> Verdict {
     let mut testbed = Testbed::new(rig, 1, 0)?;
     let flow = testbed.flow(0, 0, 3);
@@ -203,5 +232,7 @@ properties! {
     a_read_sees_earlier_writes_and_no_later_one: 4 cases of (vec(any::<bool>(), 20..80), any_weather());
     a_request_to_no_node_fails_at_once(design): 4 cases of
         (design.params().nodes as u16.., any_operation());
+    one_acknowledgement_tells_a_whole_window: 4 cases of
+        (0..4u64, vec(0..status::TIMEOUT, WINDOW as usize));
     sequence_numbers_wrap: 1 cases of any_weather();
 }

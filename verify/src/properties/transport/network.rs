@@ -27,6 +27,7 @@ struct Flight {
 
 pub struct Network {
     pub weather: Weather,
+    pub loses_responses_of: Option<u16>,
     /// Every packet that was sent, after the cycle of its first word.
     pub log: Vec<(u64, Packet)>,
     link: link::Timing,
@@ -42,14 +43,22 @@ impl Network {
         link.lifetime += (design.topology().most_rings() as u64 - 1) * link.onward_lifetime;
         let inputs = nodes.iter().flat_map(|&node| [(node, false), (node, true)]);
         let inputs = inputs.map(|input| (input, Vec::new())).collect();
-        Self { weather: Weather::default(), log: Vec::new(), link, inputs, rng }
+        Self {
+            weather: Weather::default(),
+            loses_responses_of: None,
+            log: Vec::new(),
+            link,
+            inputs,
+            rng,
+        }
     }
 
     pub fn send(&mut self, started: u64, now: u64, words: Vec<u64>) {
         let packet = Packet::decode(&words).expect("a packet is as long as its command says");
         let Weather { loss, duplication, stragglers, delay, jitter } = self.weather;
         let mut happens = |percent| self.rng.random_range(0..100) < percent;
-        let copies = [!happens(loss), happens(duplication), happens(stragglers)];
+        let is_muted = packet.is_response() && self.loses_responses_of == Some(packet.source);
+        let copies = [!happens(loss) && !is_muted, happens(duplication), happens(stragglers)];
         let spreads = [jitter, jitter, self.link.lifetime];
         let key = (packet.target, packet.is_response());
         if let Some((_, flights)) = self.inputs.iter_mut().find(|(input, _)| *input == key) {

@@ -1,6 +1,8 @@
 //! Cycle counts, and how little the transport adds to the ring's load.
 
-use scivia_spec::packet::command::{MESSAGE00, MESSAGE16, MESSAGE256, PROBE, RESPONSE00};
+use scivia_spec::packet::command::{
+    LOCKSB, MESSAGE00, MESSAGE16, MESSAGE256, PROBE, READSB, RESPONSE00,
+};
 
 use super::testbed::{Checked, Testbed};
 use crate::prelude::*;
@@ -66,6 +68,28 @@ fn short_packets_flow_at_one_in_32_cycles(rig: &Rig, delay: u64) -> Verdict {
     testbed.network.weather.delay = delay;
     let last = testbed.post_many(testbed.flow(0, 1, 0), MESSAGE16, 100);
     testbed.wait(last, 100 * 32).map(drop)
+}
+
+/// No tick of the timers is needed to move it on.
+fn a_packet_that_waits_leaves_with_the_last_acknowledgement(
+    rig: &Rig,
+    (delay, latency): (u64, u64),
+) -> Verdict {
+    let mut testbed = opened(rig)?;
+    let flow = testbed.flow(0, 1, 0);
+    testbed.network.weather.delay = delay;
+    testbed.nodes[1].bridge.pace(4, latency);
+    // Each change of kind waits for all that is in flight.
+    for command in [MESSAGE16, READSB, MESSAGE16, LOCKSB, LOCKSB, MESSAGE16, READSB] {
+        testbed.post_many(flow, command, if command == LOCKSB { 1 } else { 3 });
+    }
+    let outcomes = testbed.nodes[0].bench.monitor("requesters0_outcome", []);
+    testbed.finish()?;
+    let cycles = Vec::from_iter(std::iter::from_fn(|| Some(outcomes.take_timed()?.0)));
+    let longest = cycles.windows(2).map(|pair| pair[1] - pair[0]).max().expect("there are many");
+    let round_trip = 2 * delay + latency + 70 + 2 * testbed.timing.spacing;
+    assert!(longest <= round_trip, "an outcome came {longest} cycles after the last");
+    Ok(())
 }
 
 fn the_wait_before_a_probe_follows_the_round_trip(rig: &Rig, percent: u64) -> Verdict {
@@ -164,6 +188,7 @@ properties! {
     a_short_packet_crosses_each_side_in_a_few_cycles: 3 cases of 0..10u64;
     long_packets_flow_both_ways_at_the_wires_rate: 3 cases of (0..80u64, 40..80u64);
     short_packets_flow_at_one_in_32_cycles: 2 cases of 0..80u64;
+    a_packet_that_waits_leaves_with_the_last_acknowledgement: 3 cases of (0..20u64, 0..20u64);
     the_wait_before_a_probe_follows_the_round_trip: 1 cases of 30..70u64;
     a_gap_is_repaired_at_once_by_going_back_once: 2 cases of 1..20usize;
 }
