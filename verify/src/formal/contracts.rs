@@ -1,5 +1,5 @@
-//! Small blocks do just what their comments say. These are the ones whose slips a whole node hides,
-//! such as a timer that is a tick short or the top bit of a counter.
+//! Promises of small blocks whose slips a whole node hides, such as a timer that is a tick short or
+//! the top bit of a counter.
 
 use super::{Fault, Proof};
 
