@@ -38,6 +38,8 @@ pub(crate) struct CompletionQueues {
     slots: Vec<Option<(CompletionQueue, Tag)>>,
     /// For each context, the queues that its sides are bound to.
     bindings: Vec<[Option<u16>; 2]>,
+    /// Where the search for a free queue starts.
+    pub first: usize,
     created: u64,
 }
 
@@ -48,6 +50,7 @@ impl CompletionQueues {
         Self {
             slots: vec![None; node.contexts],
             bindings: vec![[None; 2]; node.contexts],
+            first: 0,
             created: 0,
         }
     }
@@ -87,7 +90,7 @@ impl Driver {
     ) -> Result<CompletionQueue, Error> {
         self.tags.check(tag)?;
         let queues = &mut self.completion_queues;
-        let free = queues.slots.iter().position(Option::is_none);
+        let free = super::tags::empty_slot(&queues.slots, queues.first);
         let index = free.ok_or(Error::Exhausted("completion queues"))?;
         start(device, index as u16, tag, ring)?;
         queues.created += 1;

@@ -16,6 +16,7 @@ pub use values::{Peer, Vi, ViAttributes, ViStatus};
 use super::{
     memory::{Grant, Memory, Owner},
     node,
+    tags::empty_slot,
     work_queue::WorkQueue,
 };
 use crate::{Device, Error, NodeInfo, Tag};
@@ -35,6 +36,8 @@ pub(crate) struct Context {
 #[derive(Debug)]
 pub(crate) struct Contexts {
     slots: Vec<Option<Context>>,
+    /// Where the search for a free context starts.
+    pub first: usize,
     created: u64,
     nodes: u64,
     patience: Duration,
@@ -43,7 +46,7 @@ pub(crate) struct Contexts {
 impl Contexts {
     pub fn new(node: &NodeInfo) -> Self {
         let slots = (0..node.contexts).map(|_| None).collect();
-        Self { slots, created: 0, nodes: node.nodes as u64, patience: node.patience() }
+        Self { slots, first: 0, created: 0, nodes: node.nodes as u64, patience: node.patience() }
     }
 
     /// Closes whatever an earlier driver left open.
@@ -74,7 +77,7 @@ impl Contexts {
         memory: &mut Memory,
         attributes: ViAttributes,
     ) -> Result<Vi, Error> {
-        let index = self.slots.iter().position(Option::is_none).ok_or(Error::Exhausted("VIs"))?;
+        let index = empty_slot(&self.slots, self.first).ok_or(Error::Exhausted("VIs"))?;
         let vi = Vi { index: index as u16, serial: self.created + 1 };
         let queues =
             attributes.queue_depth.map(|depth| rings(device, memory, vi, attributes.tag, depth));

@@ -96,11 +96,15 @@ struct Slot {
 pub(crate) struct Imports {
     layout: Layout,
     slots: BTreeMap<u16, Slot>,
-    latest: u16,
+    pub latest: u16,
     serials: u64,
 }
 
 impl Imports {
+    pub fn count(&self) -> u64 {
+        self.layout.imports as u64
+    }
+
     /// If the node was `used` by an earlier driver, withdraws what that left.
     pub fn open(device: &mut impl Device, node: &NodeInfo, used: bool) -> Result<Self, Error> {
         let word = node::read(device, reg::IMPORT_LAYOUT)?;

@@ -17,6 +17,7 @@ mod node;
 mod page_table;
 mod regions;
 mod routing;
+mod scatter;
 pub mod steward;
 mod tags;
 #[cfg(test)]

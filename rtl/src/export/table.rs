@@ -152,4 +152,25 @@ impl Logic for ExportTable {
         };
         self.grant.next = self.found.q.val();
     }
+
+    fn prove(&mut self) {
+        let operands = Row { valid: false, ..self.grants.write_data.val() };
+        let sets_range =
+            matches!(access.offset.to_u64(), registers::EXPORT_FIRST | registers::EXPORT_LAST);
+        let sets_terms = access.offset == registers::EXPORT_ACCESS;
+        if past(true) {
+            let earlier = past(operands);
+            let keeps_terms = Row { ends: earlier.ends, ..operands } == earlier;
+            assert("keeps_the_terms", past(access.writes & sets_terms) | keeps_terms);
+            assert(
+                "keeps_the_range",
+                past(access.writes & sets_range) | (operands.ends == earlier.ends),
+            );
+        }
+        if self.grant.val().valid & past(past(true)) {
+            let in_use = self.slot.val().resize::<11>() < self.slots.q.val();
+            assert("grants_only_slots_in_use", past(past(in_use)));
+            cover("grants", true);
+        }
+    }
 }

@@ -30,6 +30,8 @@ pub(super) struct EntryWriter {
     was_told: DataReg<bool>,
     /// For each queue: its present ring's refusal has been told.
     told: LutRam<bool, 12>,
+    is_news: Ghost<DataReg<bool>>,
+    is_current: Ghost<DataReg<bool>>,
 }
 
 impl EntryWriter {
@@ -124,5 +126,28 @@ impl Logic for EntryWriter {
             detail: 0.into(),
             index: posting.queue,
         };
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, is_news, is_current);
+        let is_current = self.is_current.q.val();
+        self.is_current.d.next =
+            self.postings.ready.val() | (is_current & !(opens & (commanded == posting.queue)));
+        if self.writes.fires() {
+            self.is_news.d.next = !self.told.word_at(posting.queue);
+        }
+        if self.postings.ready.val() & past(step == Step::Telling) {
+            let must_tell = past(posting.wakes | (refused & self.is_news.q.val()));
+            assert("tells_of_a_new_refusal_and_wakes", past(self.events.fires()) == must_tell);
+            if past(refused & is_current) {
+                assert("remembers_a_refusal", self.told.word_at(past(posting.queue)));
+                cover("tells_of_a_refusal", must_tell);
+            }
+        }
+        if past(opens) {
+            assert("forgets_an_old_ring", !self.told.word_at(past(commanded)));
+        } else if self.told.write_enable.val() & !opens {
+            assert("blames_no_new_ring", is_current);
+        }
     }
 }

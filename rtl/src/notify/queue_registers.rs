@@ -109,4 +109,31 @@ impl Logic for QueueRegisters {
                 Progress { queue: queue.resize::<12>(), taken: store.data.resize::<16>() };
         }
     }
+
+    fn prove(&mut self) {
+        let ring = self.ring.val();
+        let sets_ring = access.writes & (access.offset == registers::QUEUE_RING);
+        let sets_shape = access.writes & (access.offset == registers::QUEUE_SHAPE);
+        let shown = Shape { entries: ring.entries, tag: ring.tag };
+        assert(
+            "keeps_the_last_ring",
+            ring.handle == past(if sets_ring { access.value } else { ring.handle }),
+        );
+        assert(
+            "keeps_the_last_shape",
+            shown == past(if sets_shape { Shape::from(access.value) } else { shown }),
+        );
+        assert("holds_a_doorbell", self.doorbells.is_steady());
+        if self.doorbells.valid.val() & past(self.stores.ready.val()) {
+            let progress = self.doorbells.data.val();
+            let own_page = progress.queue.resize::<13>() + self._first_page;
+            assert(
+                "rings_the_queue_of_its_page",
+                past(self.stores.valid.val())
+                    & (own_page == past(page & (2 * self._first_page - 1))),
+            );
+            assert("passes_the_count", progress.taken == past(store.data.resize::<16>()));
+            cover("rings", true);
+        }
+    }
 }

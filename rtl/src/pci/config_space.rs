@@ -31,6 +31,8 @@ record! {
 
 /// The status registers lie above their control registers, and a written 1 clears a bit of them.
 const CONTROL_HALF: u64 = 0xFFFF;
+/// The code of 512 bytes.
+const FIRST_READ_REQUEST: u64 = 2;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct ConfigSpace {
@@ -201,5 +203,45 @@ impl Logic for ConfigSpace {
         if seen.unsupported_request {
             self.control.d.next.unsupported_request = true;
         }
+    }
+
+    fn prove(&mut self) {
+        let cleared = if access.write { given } else { 0.into() };
+        let in_command = access.target.offset == offset::COMMAND;
+        let in_control = access.target.offset == offset::DEVICE_CONTROL;
+        let statuses =
+            concat::<64>((Bits::<32>::from(control) >> 16, Bits::<32>::from(command) >> 16));
+        let clears = concat::<64>((
+            if in_control { cleared >> 16 } else { 0.into() },
+            if in_command { cleared >> 16 } else { 0.into() },
+        ));
+        let received = Command {
+            received_abort: seen.received_abort,
+            received_unsupported: seen.received_unsupported,
+            received_poison: seen.received_poison,
+            ..Command::default()
+        };
+        let detected = DeviceControl {
+            nonfatal_error: seen.timeout,
+            fatal_error: seen.malformed,
+            unsupported_request: seen.unsupported_request,
+            ..DeviceControl::default()
+        };
+        let raised =
+            concat::<64>((Bits::<32>::from(detected) >> 16, Bits::<32>::from(received) >> 16));
+        assert(
+            "keeps_an_error_until_a_one_is_written",
+            statuses == past(raised | (statuses & !clears)),
+        );
+        assert("stores_no_fixed_bit", !command.has_capabilities & !control.transactions_pending);
+        if !past(true) {
+            let reset =
+                Function { max_read_request: FIRST_READ_REQUEST.into(), ..Function::default() };
+            assert(
+                "starts_with_the_defaults",
+                (self.function.val() == reset) & (self.bars.val() == Bars::default()),
+            );
+        }
+        cover("clears_an_error", (statuses & clears).any());
     }
 }

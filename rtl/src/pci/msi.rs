@@ -70,4 +70,16 @@ impl Logic for Msi {
         self.pending.d.next =
             self.interrupt.val() | (self.pending.q.val() & !(offers & self.spans.ready.val()));
     }
+
+    fn prove(&mut self) {
+        let is_owed = past(self.interrupt.val() | (self.pending.q.val() & !self.spans.fires()));
+        let may_offer = self.control.q.val().enabled & !past(write.valid);
+        assert("owes_an_interrupt_until_it_is_sent", self.pending.q.val() == is_owed);
+        assert("offers_just_what_it_owes", self.spans.valid.val() == (is_owed & may_offer));
+        if self.spans.valid.val() {
+            let span = self.spans.data.val();
+            assert("knows_a_long_address", span.long == (span.address >> 32).any());
+            cover("interrupts", span.long);
+        }
+    }
 }

@@ -41,6 +41,7 @@ pub(super) struct TagTable {
     overdue_ports: Reg<Bits<READ_PORTS>>,
     saw_open: Reg<bool>,
     has_open: Reg<bool>,
+    was_issued: Ghost<Reg<bool>>,
 }
 
 impl TagTable {
@@ -148,6 +149,23 @@ impl Logic for TagTable {
         }
         if self.tick.val() {
             self.cursor.d.next = 0.into();
+        }
+    }
+
+    fn check(&mut self) {
+        assume("requests_wait_while_busy", !(issue.offered & self.busy.val()));
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, was_issued);
+        let watched = any_constant::<Bits<5>>();
+        if issue.offered & (concat::<5>((issue.port, issue.slot)) == watched) {
+            self.was_issued.d.next = true;
+        }
+        if !clearing & self.patrolled.word_at(watched).open {
+            assert("opens_only_what_was_issued", self.was_issued.q.val());
+            assert("waits_while_a_tag_is_open", self.waiting.val());
+            cover("has_an_open_tag", true);
         }
     }
 }

@@ -29,4 +29,10 @@ impl Logic for Watchdog {
         self.worked.d.next = self.works.val() | (self.worked.q.val() & !tick);
         self.overdue.next = tick & !self.worked.q.val();
     }
+
+    fn prove(&mut self) {
+        let was_silent = !past(self.works.val() | (self.worked.q.val() & !tick));
+        assert("waits_for_a_silent_period", self.overdue.val() == (tick & was_silent));
+        cover("is_overdue", self.overdue.val());
+    }
 }

@@ -114,4 +114,18 @@ impl Logic for Ledger {
             cover("error_lock_failed", note.topic.is_lock & note.status.any());
         }
     }
+
+    fn prove(&mut self) {
+        for i in 0..WRITERS {
+            let given = past(self.notes[i].data.val());
+            let is_first = !claimed & !(self.asking.val() & ((1 << i) - 1)).any();
+            assert("takes_the_lowest_note", self.notes[i].ready.val() == is_first);
+            if past(self.notes[i].fires()) {
+                let word = LedgerWord { code: 0.into(), offset: given.status.resize::<28>() };
+                let is_written = writing & (topic == given.topic) & (self.written.q.val() == word);
+                assert("writes_each_note_that_it_takes", is_written);
+            }
+        }
+        cover("writes_a_note", writing & !past(claimed));
+    }
 }

@@ -27,6 +27,7 @@ pub(super) struct Tracker {
     failed: DataReg<bool>,
     cookie: DataReg<StoreCookie>,
     status: DataReg<Bits<4>>,
+    unheard: Ghost<Reg<Bits<6>>>,
 }
 
 /// Outcomes of different peers come in any order, so packets are counted by epoch: a load turns the
@@ -73,5 +74,25 @@ impl Logic for Tracker {
         let odd = self.open[1].q.val().any();
         self.settled.next = if present { !even } else { !odd };
         self.busy.next = even | odd | self.opened.q.val().any();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, unheard);
+        let watched = any_constant::<bool>();
+        let unheard = self.unheard.q.val();
+        let leaves = self.requests.val() & (self.epoch.val() == watched);
+        let is_heard = retires & (cookie.epoch == watched);
+        let counted = if watched { self.open[1].q.val() } else { self.open[0].q.val() };
+        self.unheard.d.next = unheard + leaves - is_heard.resize::<6>();
+        assert("counts_each_packet_of_an_epoch", unheard == counted + past(leaves));
+        assert(
+            "notes_the_last_request",
+            past(leaves) == (self.opened.q.val() >> watched.resize::<1>()).get_bit(0),
+        );
+        assert("holds_its_note", self.notes.is_steady());
+        if (self.epoch.val() != watched) & !past(leaves) {
+            assert("is_settled_once_all_are_heard", self.settled.val() != unheard.any());
+            cover("waits_for_an_epoch", unheard.any());
+        }
     }
 }

@@ -89,6 +89,8 @@ pub struct Cluster {
     agents: Vec<Option<Agent>>,
     managers: Managers,
     connections: u16,
+    /// Draws what [`Setup::scattered`] asks for.
+    scatter: Option<Xoshiro256PlusPlus>,
     /// Cycles since power came on.
     age: u64,
     /// The age at cycle 0.
@@ -167,6 +169,7 @@ impl Cluster {
             agents: (0..design.nodes()).map(|_| None).collect(),
             managers: Managers::new(design),
             connections: 0,
+            scatter: None,
             age: 0,
             origin: 0,
             schedule: VecDeque::new(),
@@ -178,6 +181,9 @@ impl Cluster {
             trace: None,
             watcher: None,
         };
+        if setup.scattered && !cluster.is_axi() {
+            cluster.start_scattering(setup.seed);
+        }
         if cluster.own_clocks.is_some() && !recorded.is_empty() {
             cluster.await_rings()?;
             cluster.boards.iter_mut().for_each(Board::reset);

@@ -25,6 +25,11 @@ impl Process {
         Self { base, pages: Vec::new(), addresses: BTreeMap::new() }
     }
 
+    /// Moves a process that has no pages yet.
+    pub fn shift(&mut self, pages: u64) {
+        self.base += pages * PAGE_BYTES;
+    }
+
     /// Maps whole pages of zeros, at least one, and gives their address.
     pub fn allocate(&mut self, memory: &mut Memory, bytes: usize) -> u64 {
         let start = self.end();

@@ -66,6 +66,9 @@ pub struct Setup {
     /// The most by which a cable's wires are off its clock, in symbols. Needs a PHY.
     pub skew: f64,
     pub reroute: Reroute,
+    /// The seed also decides where each process lies, and which VIs, queues, tags, keys, imports
+    /// and connection numbers are used first. Otherwise they are the lowest, on every node alike.
+    pub scattered: bool,
     /// Threads that share the nodes. They change no result.
     pub threads: usize,
     /// How the node is compiled, unless there is a `wave`. [`Build::Quick`] suits one short run.
@@ -86,6 +89,7 @@ impl Setup {
             ppm: Vec::new(),
             skew: 0.0,
             reroute: Reroute::default(),
+            scattered: false,
             threads: 1,
             build: Build::Fast,
             wave: None,

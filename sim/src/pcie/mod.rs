@@ -221,7 +221,7 @@ impl Host {
         self.receiving.extend(beat.dwords());
         if beat.last {
             let tlp = std::mem::replace(&mut self.receiving, self.upstream.buffer());
-            self.admit(Header::decode(&tlp)?.0)?;
+            self.admit(rules::exact_header(&tlp)?)?;
             self.upstream.send(self.now + self.settings.latency, tlp);
         }
         Ok(())

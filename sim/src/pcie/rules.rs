@@ -1,7 +1,7 @@
 //! The rules that a node must keep on its TLP port.
 
 use scivia_spec::pci::{COMPLETION_BOUNDARY, PAGE_BYTES};
-use scivia_spec::tlp::{Beat, Completion, Malformed, Request, kind};
+use scivia_spec::tlp::{Beat, Completion, Header, Malformed, Request, kind};
 
 /// Tags that a function may use without the extended tag field.
 const TAGS: u16 = 32;
@@ -18,6 +18,8 @@ pub enum Violation {
     Keep(u8),
     #[error("a TLP is malformed: {0}")]
     Malformed(#[from] Malformed),
+    #[error("a header sets bits that the node has no use for: {0:08x?}")]
+    StrayBits(Vec<u32>),
     #[error("a request {0}: {1:x?}")]
     Request(&'static str, Request),
     #[error("a completion {0}: {1:x?}")]
@@ -52,6 +54,19 @@ impl Handshake {
             (0xFF, _) | (0x0F, true) => Ok(()),
             (keep, _) => Err(Violation::Keep(keep)),
         }
+    }
+}
+
+/// The header of a TLP from the node, which must have no bit but those of its fields.
+pub(super) fn exact_header(tlp: &[u32]) -> Result<Header, Violation> {
+    let (header, mut exact) = (Header::decode(tlp)?.0, Vec::with_capacity(4));
+    match header {
+        Header::Request(request) => request.encode(&mut exact),
+        Header::Completion(answer) => answer.encode(&mut exact),
+    }
+    match tlp.starts_with(&exact) {
+        true => Ok(header),
+        false => Err(Violation::StrayBits(tlp.iter().take(exact.len()).copied().collect())),
     }
 }
 

@@ -56,11 +56,12 @@ impl<'a> Rig<'a> {
         Cluster::new(self.design, self.rtl, Setup { host, ..self.setup() })
     }
 
-    /// The default set-up for a cluster, with the next seed and wave file, and no network managers
-    /// whose heartbeats would keep the nodes busy.
+    /// The default set-up for a cluster, with the next seed and wave file, scattered drivers, and no
+    /// network managers whose heartbeats would keep the nodes busy.
     pub fn setup(&self) -> Setup {
         let reroute = Reroute::Hardware;
-        Setup { seed: self.seed(), wave: self.wave(), reroute, ..Setup::new(self.design) }
+        let (seed, wave) = (self.seed(), self.wave());
+        Setup { seed, wave, reroute, scattered: true, ..Setup::new(self.design) }
     }
 
     /// The next of a sequence of seeds that a replay repeats.

@@ -11,6 +11,7 @@ pub(super) struct GearStarter {
     count: Reg<Bits<5>>,
     stopping: DataReg<bool>,
     clearing: DataReg<bool>,
+    age: Ghost<Reg<Bits<5>>>,
 }
 
 /// Stops the fast clock, clears the gearboxes, and starts the clock, eight cycles apart. No edge
@@ -29,5 +30,17 @@ impl Logic for GearStarter {
         self.clearing.d.next = step == 1;
         self.stop.next = self.stopping.q.val();
         self.clear.next = self.clearing.q.val();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, age);
+        let age = self.age.q.val();
+        self.age.d.next = if self.restarts.val() { 0.into() } else { age + (age < 24) };
+        assert("counts_its_cycles", (self.count.q.val() == age) & (age <= 24));
+        if past(true) {
+            assert("stops_for_24_cycles", self.stop.val() == past(age < 24));
+            assert("clears_in_the_middle_eight", self.clear.val() == past((age >= 8) & (age < 16)));
+            cover("clears", self.clear.val());
+        }
     }
 }

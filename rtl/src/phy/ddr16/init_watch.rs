@@ -42,4 +42,13 @@ impl Logic for InitWatch {
         self.watchdog.works.next = self.up.val() | self.ended.q.val();
         self.overdue.next = self.watchdog.overdue.val();
     }
+
+    fn prove(&mut self) {
+        let is_first = (self.rx_flag.val() == flags::SEND) & ((data >> 32) == INIT_START);
+        if past(past(true)) & !self.up.val() {
+            let has_come = past(past(is_first) & !(data >> 16).any());
+            assert("trusts_only_an_init_packet", self.watchdog.works.val() == has_come);
+            cover("sees_an_init_packet", has_come);
+        }
+    }
 }

@@ -85,4 +85,37 @@ impl Logic for WordAligner {
             aligned: self.aligned.q.val(),
         };
     }
+
+    fn prove(&mut self) {
+        let place = self.place.q.val();
+        let votes = self.votes.q.val();
+        // No two marks fit in the flags of one window.
+        for i in 0..4 {
+            let symbols = window >> ((i + 1) * SYMBOL_BITS) as u64;
+            let is_marked = !symbols.get_bit(4 * SYMBOL_BITS - 1)
+                & symbols.get_bit(3 * SYMBOL_BITS - 1)
+                & symbols.get_bit(2 * SYMBOL_BITS - 1)
+                & symbols.get_bit(SYMBOL_BITS - 1);
+            assert(
+                "finds_just_the_marks",
+                (self.marked.q.val() & (mark == i as u64)) == past(is_marked),
+            );
+        }
+        let is_alike =
+            past(self.marked.q.val() & (mark != place) & (mark == self.candidate.q.val()));
+        let moves = is_alike & (past(votes) == VOTES - 1);
+        assert("moves_after_three_marks", place == if moves { past(mark) } else { past(place) });
+        if past(self.marked.q.val()) {
+            assert(
+                "counts_marks_in_a_row",
+                votes == if is_alike { past(votes) + 1 } else { 1.into() },
+            );
+        }
+        let is_confirmed = past(self.marked.q.val() & (mark == place));
+        assert(
+            "is_aligned_once_confirmed",
+            self.word.val().aligned == (is_confirmed | (past(self.aligned.q.val()) & !moves)),
+        );
+        cover("finds_a_mark", is_confirmed);
+    }
 }

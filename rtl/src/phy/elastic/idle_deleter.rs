@@ -69,4 +69,34 @@ impl Logic for IdleDeleter {
         self.refused.d.next = self.had_room.q.val() & !self.has_room.val() & !deletes;
         self.overflowed.next = self.refused.q.val();
     }
+
+    fn prove(&mut self) {
+        let entry = self.entry.val();
+        let is_kept = self.keeps.val();
+        let passed = entry.word.data;
+        let is_whole = (word.data >> 16) == (word.data & ((1 << 48) - 1));
+        let starts = !in_packet & ((word.flag == flags::SEND) | (word.flag == flags::SYNC));
+        let changed = passed ^ word.data;
+        assert(
+            "deletes_only_idles_and_only_if_crowded",
+            is_kept | (is_idle & past(self.level.val() >= HIGH)),
+        );
+        assert(
+            "changes_only_go_bits",
+            !(changed & !bits::<64>(GO_BITS)).any() & (is_idle | !changed.any()),
+        );
+        assert("marks_only_whole_idles", entry.idle == (is_idle & is_whole));
+        assert("joins_a_packet", !starts | entry.joined);
+        assert("ends_a_packet", !in_packet | (word.flag != flags::NONE) | !entry.joined);
+        assert("joins_no_idle", in_packet | (word.flag != flags::NONE) | !entry.joined);
+        assert("follows_packets", in_packet == past(entry.joined));
+        if is_idle & past(!is_kept & Idle::from(fields).go) {
+            assert("passes_a_go_bit_on", (passed & GO_BITS) == GO);
+            cover("saves_a_go_bit", is_kept);
+        }
+        let refuses = is_kept & !self.has_room.val();
+        let had_room = past(self.has_room.val()) | past(!is_kept & past(self.has_room.val()));
+        assert("tells_of_an_overflow", !past(refuses & had_room) | self.overflowed.val());
+        assert("invents_no_overflow", past(refuses) | !self.overflowed.val());
+    }
 }

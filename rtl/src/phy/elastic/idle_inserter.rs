@@ -23,6 +23,8 @@ pub(super) struct IdleInserter {
     rested: Reg<bool>,
     latest: Reg<Idle>,
     out: Reg<Received>,
+    since: Ghost<Reg<Bits<6>>>,
+    newest: Ghost<Reg<Idle>>,
 }
 
 /// Inserts an idle between packets while the FIFO is low, and gives zeros when it is empty.
@@ -55,5 +57,25 @@ impl Logic for IdleInserter {
             self.out.d.next = if passes { entry.word } else { Received::default() };
         }
         self.word.next = self.out.q.val();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, since, newest);
+        let since = self.since.q.val();
+        let word = self.word.val();
+        let is_due = past(self.entries.fires() & !entry.joined) & past(self.level.val() < LOW);
+        self.since.d.next =
+            if self.entries.ready.val() { since + (since <= REST) } else { 0.into() };
+        if self.entries.fires() & entry.idle {
+            self.newest.d.next = Idle::from(entry.word.data.get_bits::<8>(56));
+        }
+        assert("inserts_once_it_has_rested", self.entries.ready.val() != (is_due & (since > REST)));
+        if past(!self.entries.ready.val()) {
+            let repeated = Idle { go: false, ..self.newest.q.val() };
+            assert("repeats_the_last_idle", Idle::from(word.data.get_bits::<8>(56)) == repeated);
+            cover("inserts", true);
+        } else if past(self.entries.valid.val()) {
+            assert("passes_a_word_unchanged", word == past(entry.word));
+        }
     }
 }

@@ -36,6 +36,8 @@ pub(super) struct Trainer {
     counted: Reg<bool>,
     flaws: DataReg<Bits<2>>,
     sound_slots: DataReg<Bits<3>>,
+    silence: Ghost<Reg<Bits<7>>>,
+    place: Ghost<Reg<Bits<7>>>,
     _almost: u64,
 }
 
@@ -98,6 +100,30 @@ impl Logic for Trainer {
             if self.sound_slots.q.val().all() {
                 self.flaws.d.next = 0.into();
             }
+        }
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, silence, place);
+        let silence = self.silence.q.val();
+        let place = self.place.q.val();
+        let slot = self._almost + 2;
+        let is_waiting = step == Step::AwaitingWord;
+        self.silence.d.next = if levels.any_high { 0.into() } else { silence + (silence < slot) };
+        self.place.d.next =
+            if self.trained.val() & (place != slot - 1) { place + 1 } else { 0.into() };
+        if is_waiting & !past(is_waiting) {
+            assert("needs_a_silent_slot", silence == slot);
+        }
+        if self.trained.val() {
+            assert(
+                "trains_as_all_lanes_begin",
+                past(self.trained.val() | (is_waiting & levels.all_begun)),
+            );
+            assert("ends_each_slot", self.slot_ends.val() == (place == slot - 1));
+            cover("trains", true);
+        } else {
+            assert("gives_up_only_for_flaws", !past(self.trained.val()) | past(gives_up));
         }
     }
 }

@@ -18,6 +18,7 @@ pub(super) struct Intake {
     held: DataReg<Beat>,
     /// No word of this frame is missing.
     intact: Reg<bool>,
+    is_whole: Ghost<Reg<bool>>,
 }
 
 /// Adds one cycle. Gives nothing while the channel is down, and after any loss nothing until a
@@ -38,5 +39,17 @@ impl Logic for Intake {
         } else if !self.was_up.q.val() | (arrived & !self.words.ready.val()) {
             self.intact.d.next = false;
         }
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, is_whole);
+        let has_come = past(self.arrives.val() & self.channel_up.val());
+        let word = past(self.word.val());
+        let is_whole = self.is_whole.q.val();
+        let is_lost = !past(self.channel_up.val()) | (has_come & !self.words.ready.val());
+        self.is_whole.d.next = (has_come & word.last) | (is_whole & !is_lost);
+        assert("gives_nothing_behind_a_loss", self.words.valid.val() == (has_come & is_whole));
+        assert("gives_words_unchanged", !self.words.valid.val() | (self.words.data.val() == word));
+        cover("gives_a_word", self.words.fires());
     }
 }

@@ -38,6 +38,7 @@ pub(super) struct FrameChecker {
     arrived: Reg<bool>,
     passed: Reg<bool>,
     held: DataReg<Checked>,
+    has_died: Ghost<Reg<bool>>,
 }
 
 /// Compares each frame with the length in its header, in one cycle. One that ends early may have
@@ -99,5 +100,22 @@ impl Logic for FrameChecker {
         self.checked.next = held;
         self.heard_word.next = self.arrived.q.val() & (!held.idle | held.sound);
         self.heard_idle.next = self.arrived.q.val() & held.idle & held.sound;
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, has_died);
+        let alive = self.alive.val();
+        let has_died = self.has_died.q.val();
+        self.has_died.d.next = !alive | (in_packet & has_died);
+        let is_whole = self.arrives.val() & alive & !(in_packet & has_died);
+        if self.passes.val() {
+            assert("passes_nothing_across_an_outage", past(is_whole));
+            assert("passes_words_unchanged", self.checked.val().data == past(word.data));
+            assert("skips_all_but_idles", past(place != Place::Skipping) | self.checked.val().idle);
+            cover("passes_a_packet", past(in_packet));
+        } else {
+            let is_wanted = idle | in_packet | ((place == Place::Between) & is_frame);
+            assert("loses_no_sound_frame", !past(is_whole & is_wanted));
+        }
     }
 }

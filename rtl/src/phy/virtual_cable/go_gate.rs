@@ -52,4 +52,17 @@ impl Logic for GoGate {
         let unsettled = self._is_sparing & (stirs | settling.get_bit(0));
         self.open.d.next = !self.above_mark.val() & !link.go & !go & !unsettled;
     }
+
+    fn prove(&mut self) {
+        let arrives = self.go_arrives.val();
+        if self.go.val() {
+            assert("invents_no_go_bit", arrives | past(!self.go.val() & (arrives | withheld)));
+            assert("waits_for_the_queue", !past(self.above_mark.val() | link.go | self.go.val()));
+            assert("spoils_no_packet", !self.packet_plays.val());
+            assert("lets_the_queue_settle", !self._is_sparing | !past(stirs | past(stirs)));
+            cover("gives_a_withheld_go_bit", !arrives);
+        }
+        let is_owed = past(!self.go.val() & (arrives | (withheld & !link.go_picked)));
+        assert("loses_no_go_bit", withheld == is_owed);
+    }
 }

@@ -120,4 +120,22 @@ impl Logic for Player {
         self.rx_data.next = self.data.q.val();
         self.rx_flag.next = self.flag.q.val();
     }
+
+    fn prove(&mut self) {
+        let is_refused = self.words.push.valid.val() & !self.words.push.ready.val();
+        let flag = self.rx_flag.val();
+        assert("tells_just_of_lost_words", self.overflows.val() == past(is_refused));
+        if past(self.packet_plays.val()) {
+            assert("plays_words_unchanged", self.rx_data.val() == past(head.data));
+            assert("plays_each_once", past(self.words.pop.ready.val()));
+            cover("plays_a_packet", flag == flags::SEND);
+        } else if past(true) {
+            let played = Idle::from(self.rx_data.val().get_bits::<8>(56));
+            assert("gives_idles_between", (flag == flags::NONE) | (flag == BAD_FLAGS));
+            assert("gives_only_the_gates_go_bits", played.go == past(self.go.val()));
+        }
+        if past(past(!alive) & !renews) {
+            assert("gives_bad_idles_while_dead", flag == BAD_FLAGS);
+        }
+    }
 }

@@ -54,4 +54,27 @@ impl Logic for RateMonitor {
         }
         self.alive.next = living;
     }
+
+    fn prove(&mut self) {
+        let alive = self.alive.val();
+        let heard = self.heard_word.val();
+        let is_lost = self.overflows.val() | (owed == self._most_owed);
+        assert("owes_no_more_than_its_limit", owed <= self._most_owed);
+        if past(alive & is_lost) {
+            assert("dies_for_as_long_again", !alive & (owed == self._most_owed));
+        } else if past(alive) {
+            let is_paid = heard & (is_due | owed.any());
+            assert(
+                "counts_what_is_owed",
+                alive & (owed == past(owed + is_due - is_paid.resize::<16>())),
+            );
+            cover("is_owed_a_word", owed.any());
+        } else {
+            assert(
+                "counts_down_while_dead",
+                owed == past(owed - (is_due & owed.any()).resize::<16>()),
+            );
+            assert("revives_at_an_idle", alive == past(!owed.any() & self.heard_idle.val()));
+        }
+    }
 }

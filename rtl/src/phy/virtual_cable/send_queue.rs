@@ -35,6 +35,9 @@ pub(super) struct SendQueue {
     resting: Reg<bool>,
     marked: Reg<bool>,
     roomy: Reg<bool>,
+    is_begun: Ghost<Reg<bool>>,
+    /// The head belongs to a frame that was dropped or ended early.
+    is_cut: Ghost<Reg<bool>>,
     _mark: u64,
 }
 
@@ -83,5 +86,37 @@ impl Logic for SendQueue {
         self.is_empty.next = !has_head & !self.waiting.backed_up.val();
         self.above_mark.next = self.marked.q.val();
         self.has_room.next = self.roomy.q.val();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, is_begun, is_cut);
+        let is_begun = self.is_begun.q.val();
+        let is_taken = self.waiting.pop.fires();
+        let sent = self.words.data.val();
+        let level = self.waiting.level.val();
+        if self.words.fires() {
+            self.is_begun.d.next = !sent.last;
+        }
+        if is_taken {
+            self.is_cut.d.next = !head.last & (!self.words.fires() | sent.last);
+        }
+        assert("ends_each_frame_that_it_begins", !(is_begun & is_taken) | self.words.fires());
+        assert("sends_no_rest_of_a_frame", !(self.is_cut.q.val() & self.words.valid.val()));
+        assert(
+            "drops_only_what_is_stale",
+            !is_taken | self.words.fires() | stale | self.is_cut.q.val(),
+        );
+        assert("begins_no_stale_frame", !(self.words.valid.val() & stale) | (is_begun & sent.last));
+        assert(
+            "rests_after_a_frame",
+            !(past(self.words.fires() & sent.last) & self.words.valid.val()),
+        );
+        assert(
+            "is_not_empty_too_soon",
+            !self.is_empty.val() | !(has_head | self.waiting.backed_up.val()),
+        );
+        assert("shows_its_mark", self.above_mark.val() == past(level > self._mark));
+        assert("shows_its_room", self.has_room.val() == past(level < CROWDED));
+        cover("cuts_a_frame", self.is_cut.q.val() & past(is_begun));
     }
 }

@@ -33,6 +33,9 @@ record! {
         working: bool,
         state: State,
     }
+
+    /// For proofs.
+    struct Question { is_open: bool, action: Action, receive: bool }
 }
 
 #[derive(LogicBlock, Default)]
@@ -55,6 +58,8 @@ pub(super) struct Contexts {
     connects: Reg<bool>,
     permits: Reg<bool>,
     finished: Reg<bool>,
+    asked: Ghost<Reg<Question>>,
+    heard: Ghost<Reg<ContextStatus>>,
     _contexts: u64,
 }
 
@@ -172,5 +177,33 @@ impl Logic for Contexts {
             rdma_read: command.rdma_read,
             peer: command.peer,
         };
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, asked, heard);
+        let asked = self.asked.q.val();
+        let heard = self.heard.q.val();
+        let status = self.status.val();
+        if self.report.fires() {
+            self.asked.d.next = Question { is_open: true, action, receive };
+        } else if asked.is_open & reply.valid & (reply.action == asked.action) {
+            self.asked.d.next.is_open = false;
+            self.heard.d.next.state = account.state;
+            if asked.receive {
+                self.heard.d.next.receive_fault = account.cause;
+            } else {
+                self.heard.d.next.send_fault = account.cause;
+            }
+        }
+        assert("asks_one_thing_at_a_time", !(asked.is_open & self.report.valid.val()));
+        if self.commands.ready.val() {
+            let is_missing = past(self.step.q.val() == Step::Idle);
+            let expected = ContextStatus { working: status.working, ..heard };
+            assert(
+                "shows_what_it_heard",
+                status == if is_missing { ContextStatus::default() } else { expected },
+            );
+            cover("ends_a_command", !is_missing);
+        }
     }
 }

@@ -164,4 +164,38 @@ impl Logic for Bookkeeper {
             outcome: if old.unreliable & !is_unexplained { old.cause } else { entry.fault },
         };
     }
+
+    fn prove(&mut self) {
+        let new = self.reply.val().account;
+        if past(true) & (past(entry) == entry) & (action != Action::Open) {
+            let has_fault = entry.fault != Fault::None;
+            let is_of_a_send = matches!(action, Action::Skip | Action::Leave | Action::Answer);
+            let is_told = matches!(action, Action::Sever | Action::Break);
+            let is_own = (has_fault & !(old.unreliable & is_of_a_send))
+                | ((action == Action::Ring) & old.waiting.all());
+            let breaks = matches!(old.state, State::Idle | State::Connected) & (is_own | is_told);
+            let stays_broken = (old.state == State::Broken) & (action != Action::Close);
+            let connects = (action == Action::Connect) & (old.state == State::Idle);
+            let level = concat::<2>((new.unreliable, new.early));
+            let ends_alarm = (action == Action::Retire) & !entry.descriptor;
+            assert(
+                "breaks_only_for_a_cause",
+                (new.state == State::Broken) == (breaks | stays_broken),
+            );
+            assert("raises_its_own_alarm", new.alarm == if breaks { !is_told } else { old.alarm });
+            assert("alarms_until_retired", new.alarming == (old.alarming & !ends_alarm));
+            assert("tells_once", new.told == (old.told | (action == Action::Break)));
+            assert(
+                "keeps_its_level",
+                connects | (level == concat::<2>((old.unreliable, old.early))),
+            );
+            assert("keeps_a_failure", !old.failed | (new.failed & (new.blamed == old.blamed)));
+            assert("a_query_changes_nothing", (action != Action::Query) | has_fault | (new == old));
+            if action == Action::Claim {
+                let may_claim = old.inbound.claimed | (old.state == State::Connected);
+                assert("lends_only_a_connected_queue", new.inbound.claimed == may_claim);
+            }
+            cover("breaks", breaks);
+        }
+    }
 }

@@ -105,4 +105,34 @@ impl Logic for Dispatcher {
             self.updated.next.blamed = old.cause != Fault::None;
         }
     }
+
+    fn prove(&mut self) {
+        let new = self.updated.val();
+        let send = self.send.val();
+        let retire = self.retire.val();
+        let has_job = self.fetches.val() | self.sends.val() | self.retires.val();
+        assert("changes_nothing_without_a_job", has_job | entered.loads | (new == old));
+        if self.sends.val() {
+            let is_oldest = send.index == old.answered;
+            assert("gives_one_turn_at_a_time", !outbound.serving & new.outbound.serving);
+            assert("sends_only_if_connected", new.state == State::Connected);
+            assert(
+                "dooms_only_the_oldest",
+                send.doomed == (is_oldest & (old.cause != Fault::None)),
+            );
+        }
+        if self.fetches.val() {
+            assert(
+                "fetches_one_at_a_time",
+                !old.refilling & (old.begun.resize::<3>() == old.loaded),
+            );
+        }
+        if self.retires.val() & retire.flushed & !retire.alarm {
+            let sends_no_more = !outbound.serving & !outbound.unanswered.any();
+            let writes_no_more = !old.inbound.claimed & !old.inbound.unwritten.any();
+            assert("flushes_behind_all_dma", sends_no_more & writes_no_more & !old.refilling);
+            assert("flushes_in_order", (retire.slot.index == old.retired) & !old.alarming);
+            cover("flushes", true);
+        }
+    }
 }

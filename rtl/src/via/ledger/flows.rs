@@ -94,4 +94,43 @@ impl Logic for Flows {
             _ => {}
         }
     }
+
+    fn prove(&mut self) {
+        let action = entry.action;
+        let sending = self.outbound.val();
+        let taking = self.inbound.val();
+        let starts = matches!(action, Action::Probe | Action::Serve);
+        let ends_turn = starts | matches!(action, Action::Yield | Action::Block | Action::Skip);
+        let is_outbound = ends_turn | matches!(action, Action::Tick | Action::Answer);
+        let frees = matches!(action, Action::Release | Action::Accept);
+        let is_inbound = frees | matches!(action, Action::Claim | Action::Abandon | Action::Settle);
+        if action != Action::Open {
+            let claims = (action == Action::Claim) & self.connected.val();
+            let unanswered =
+                outbound.unanswered + starts - (action == Action::Answer).resize::<6>();
+            let unwritten = inbound.unwritten + (action == Action::Accept)
+                - (action == Action::Settle).resize::<3>();
+            let reading = Outbound { reading: sending.reading, probes: sending.probes, ..outbound };
+            assert(
+                "holds_a_turn_until_it_ends",
+                sending.serving == (outbound.serving & !ends_turn),
+            );
+            assert(
+                "holds_a_claim_until_freed",
+                taking.claimed == (claims | (inbound.claimed & !frees)),
+            );
+            assert("counts_answers", (sending.unanswered == unanswered) | (action == Action::Skip));
+            assert("counts_writes", taking.unwritten == unwritten);
+            assert(
+                "numbers_each_packet",
+                sending.sequence == outbound.sequence + (action == Action::Serve),
+            );
+            assert("leaves_the_inbound_alone", is_inbound | (taking == inbound));
+            assert(
+                "leaves_the_outbound_alone",
+                is_outbound | (sending == if is_inbound { reading } else { outbound }),
+            );
+            cover("claims", claims);
+        }
+    }
 }

@@ -110,6 +110,17 @@ impl<T: Pack> Logic for JobList<T> {
     }
 
     fn prove(&mut self) {
+        let offered = self.jobs.data.val().resize::<64>();
+        let is_lone = self.adds.val() & !full & !has_backlog & !fetched;
+        let following = if takes { self.entries.read_data.val() } else { self.job.val() };
+        assert("holds_its_offer", self.jobs.is_steady());
+        if past(takes | is_lone) {
+            assert(
+                "offers_the_next_job",
+                self.jobs.valid.val() & (offered == past(following.resize::<64>())),
+            );
+        }
+        cover("offers_a_stored_job", past(takes));
         if self._has_side {
             clock!(self, clock, client);
             self.client.waits.next = if any_constant::<bool>() {
@@ -119,6 +130,12 @@ impl<T: Pack> Logic for JobList<T> {
             };
             self.client.chance.next = takes;
             self.client.limit.next = 1.into();
+            if past(takes | is_lone) {
+                let was_aside = past(if takes { fetched_aside } else { aside });
+                assert("turns_to_the_other_list", self.side_turn.q.val() != was_aside);
+            } else if past(full | has_backlog) {
+                assert("keeps_the_turn", self.side_turn.q.val() == past(self.side_turn.q.val()));
+            }
             let idled = past(has_backlog & !self.jobs.valid.val() & !takes);
             assert("idles_for_one_cycle_at_most", !idled | takes);
         }

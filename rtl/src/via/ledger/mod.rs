@@ -65,6 +65,8 @@ pub(super) struct Ledger {
     fetch_list: JobList<FetchJob>,
     send_list: JobList<SendJob>,
     retire_list: JobList<RetireJob>,
+    kept: Ghost<DataReg<Account>>,
+    is_kept: Ghost<Reg<bool>>,
     _vi_bits: u64,
     _last_queue: u64,
 }
@@ -167,5 +169,40 @@ impl Logic for Ledger {
         let retire = self.retire_list.jobs.data.val();
         connect!(self.retire_list.jobs => self.retire_jobs);
         self.retire_jobs.data.next.slot.queue.vi = retire.slot.queue.vi & self._vi_bits;
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, kept, is_kept);
+        let taken = past(past(past(self.picker.first.data.val())));
+        let entering = self.entering.q.val();
+        let entry = self.entry.q.val();
+        let any_queue = any_constant::<Queue>();
+        let watched = Queue { vi: any_queue.vi & self._vi_bits, ..any_queue };
+        let kept = self.kept.q.val();
+        if (entered.valid | !cleared) & (entered.queue == watched) {
+            self.kept.d.next = updated;
+            self.is_kept.d.next = true;
+        }
+        assert("enters_each_event", entering == past(past(past(self.picker.first.fires()))));
+        if entering {
+            let own = Queue { vi: taken.queue.vi & self._vi_bits, ..taken.queue };
+            assert("enters_it_unchanged", entry == Event { queue: own, ..taken });
+        }
+        if !cleared {
+            assert("starts_with_empty_accounts", updated == Account::default());
+            assert(
+                "enters_nothing_before",
+                !(asking | self.reading.q.val() | entering | entered.valid),
+            );
+        }
+        if !cleared | entered.valid {
+            assert("names_a_queue", (entered.queue.vi & self._vi_bits) == entered.queue.vi);
+        }
+        if self.is_kept.q.val() {
+            let finds = entering & (entry.queue == watched);
+            assert("finds_the_account_that_it_left", !finds | (self.account.q.val() == kept));
+            assert("stores_the_account", self.accounts.word_at(watched.resize::<13>()) == kept);
+        }
+        cover("clears_an_account", self.is_kept.q.val());
     }
 }

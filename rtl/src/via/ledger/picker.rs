@@ -45,4 +45,19 @@ impl Logic for Picker {
             }
         }
     }
+
+    fn prove(&mut self) {
+        for i in 0..REPORTERS {
+            let is_lowest =
+                self.offered.val().get_bit(i) & !(self.offered.val() & ((1 << i) - 1)).any();
+            let passes =
+                self.first.valid.val() & (self.first.data.val() == self.events[i].data.val());
+            assert("passes_on_the_lowest", !is_lowest | passes);
+            assert(
+                "takes_no_other",
+                self.events[i].fires() == (is_lowest & self.first.ready.val()),
+            );
+        }
+        cover("chooses_among_all", self.offered.val().all());
+    }
 }

@@ -177,6 +177,8 @@ impl Logic for Completer {
     }
 
     fn check(&mut self) {
+        let takes = self.arrivals.fires() | (self.jobs.fires() & !job.alarm);
+        assert("writes_a_status_for_each", takes == self.writes.fires());
         if (step == Step::Writing) & self.words.ready.val() {
             cover("error_format", status.format_error);
             cover("error_protection", status.protection_error);

@@ -29,6 +29,7 @@ pub(super) struct Herald {
     gone: Reg<Bits<5>>,
     tells: DataReg<bool>,
     waiting: Fifo<News>,
+    untold: Ghost<Reg<Bits<5>>>,
 }
 
 /// Frees a slot only when its notice has been taken, so a context is not reused under one. Carries
@@ -128,5 +129,15 @@ impl Logic for Herald {
             cover("error_breaks_on_overrun", news.fault == Fault::Overrun);
             cover("error_breaks_on_status_refused", news.fault == Fault::StatusRefused);
         }
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, untold);
+        let untold = self.untold.q.val();
+        self.untold.d.next = untold + self.written.val() - self.completed.fires().resize::<5>();
+        assert("tells_only_of_what_has_left", untold == gone + self.completed.valid.val());
+        assert("holds_its_notices", self.completed.is_steady() & self.broke.is_steady());
+        assert("holds_its_report", self.report.is_steady());
+        cover("tells_of_a_status", self.completed.fires());
     }
 }

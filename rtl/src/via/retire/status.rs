@@ -73,4 +73,15 @@ impl Logic for StatusMaker {
             done: true,
         };
     }
+
+    fn prove(&mut self) {
+        let errors = Bits::<32>::from(self.status.val()) & descriptor::ERRORS;
+        assert("names_one_error_at_most", !(errors & (errors - 1)).any());
+        if self.flushed.val() & (cause.resize::<4>() <= Fault::ReadRefused as u64) {
+            assert("never_flushes_without_an_error", errors.any());
+            cover("flushes_for_a_cause", cause != Fault::None);
+        } else if cause == Fault::None {
+            assert("invents_no_error", !errors.any());
+        }
+    }
 }

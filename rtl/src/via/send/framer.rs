@@ -8,7 +8,7 @@ use super::records::{Cookie, Packet};
 use crate::link::Beat;
 use crate::tlb::DmaWord;
 use crate::transport::Request;
-use crate::via::{Action, Event, Fault, Offset};
+use crate::via::{Action, Event, Fault, Offset, Queue};
 
 const SHORT_BYTES: u64 = DATA_SIZES[1] as u64;
 const MEDIUM_BYTES: u64 = DATA_SIZES[2] as u64;
@@ -37,6 +37,7 @@ pub(super) struct Framer {
     waiting: Fifo<Packet>,
     waiting_prefixes: Fifo<Beat>,
     departures: Stage<Event>,
+    taken: Ghost<DataReg<Packet>>,
 }
 
 /// Sends the shortest packet that holds the data, once their first word has come. Data that could
@@ -155,5 +156,28 @@ impl Logic for Framer {
             ..Event::default()
         };
         connect!(self.departures.pop => self.report);
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, taken);
+        if self.waiting.pop.fires() {
+            self.taken.d.next = self.waiting.pop.data.val();
+        }
+        if self.request.valid.val() {
+            let taken = self.taken.q.val();
+            let request = self.request.data.val();
+            let own = Cookie::from(request.cookie);
+            let sent = Offset::from(request.offset);
+            let is_same =
+                Offset { abort: taken.offset.abort, operation: taken.offset.operation, ..sent }
+                    == taken.offset;
+            assert("sends_the_packet_that_it_took", is_same & (request.peer == taken.peer));
+            assert(
+                "remembers_its_queue",
+                Queue { receive: own.receive, vi: own.vi } == taken.queue,
+            );
+            assert("reports_its_queue", self.departures.push.data.val().queue == taken.queue);
+            cover("sends_a_packet", self.request.ready.val());
+        }
     }
 }

@@ -224,4 +224,19 @@ impl Logic for Gather {
         connect!(self.prefixer.words => self.prefixes);
         self.jobs.ready.next = (step == Step::Finishing) & is_done;
     }
+
+    fn check(&mut self) {
+        assume("jobs_wait", self.jobs.is_steady());
+    }
+
+    fn prove(&mut self) {
+        let offered = self.jobs.data.val();
+        if self.report.valid.val() | self.landings.valid.val() | self.packets.valid.val() {
+            assert("works_for_the_job_offered", self.jobs.valid.val() & (job == offered));
+            assert("lands_in_its_own_vi", self.landings.data.val().vi == offered.queue.vi);
+            assert("sends_for_its_own_queue", self.packets.data.val().queue == offered.queue);
+            assert("reports_its_own_queue", self.report.data.val().queue == offered.queue);
+        }
+        cover("ends_a_turn", self.jobs.fires());
+    }
 }

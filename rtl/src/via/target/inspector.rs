@@ -123,4 +123,18 @@ impl Logic for Inspector {
         };
         self.findings.next = self.found.q.val();
     }
+
+    fn prove(&mut self) {
+        let findings = self.findings.val();
+        if past(past(true)) & (past(past(header)) == past(header)) & findings.well_formed {
+            let checked = past(header);
+            let end = checked.offset.bytes.index() + checked.offset.lane.index();
+            let is_short = (checked.size == 1) & (end <= DATA_SIZES[1]);
+            let is_medium = (checked.size == 2) & (end <= DATA_SIZES[2]);
+            let is_long = (checked.size == 3) & (end <= DATA_SIZES[3]);
+            let fits = !checked.offset.bytes.any() | is_short | is_medium | is_long;
+            assert("passes_only_bytes_that_the_packet_holds", fits & checked.is_message);
+            cover("passes_a_long_packet", is_long);
+        }
+    }
 }

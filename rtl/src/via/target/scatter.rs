@@ -232,4 +232,15 @@ impl Logic for Scatter {
             ends_packet: false,
         };
     }
+
+    fn prove(&mut self) {
+        let verdict = self.verdict.val();
+        let gives_up = past(matches!(step, Step::Cutting | Step::Checking | Step::Reloading));
+        if gives_up & (step == Step::Idle) {
+            let has_reason = verdict.done & (verdict.fault != Fault::None);
+            assert("says_why_it_stops", has_reason != verdict.hungry);
+            cover("stops_at_a_fault", has_reason);
+        }
+        assert("writes_nothing_after_a_fault", !self.writes.valid.val() | (fault == Fault::None));
+    }
 }

@@ -134,6 +134,11 @@ fn each_broken_rule_of_a_request_is_named() {
     }
     let good = from_node(read(0, 4));
     assert_eq!(verdict(std::slice::from_ref(&good)), "none");
+    for (dword, bit) in [(0, 10), (0, 16), (0, 17), (0, 18), (2, 0)] {
+        let mut stray = good.clone();
+        stray[dword] |= 1 << bit;
+        assert!(verdict(&[stray]).contains("no use for"), "bit {bit} of doubleword {dword}");
+    }
     assert!(verdict(&[good.clone(), good]).contains("in use"));
     assert!(verdict(&[vec![1, 0xF, 0]]).contains("requester id"));
     let long = Violation::Malformed(Malformed::NeedlessLongHeader).to_string();

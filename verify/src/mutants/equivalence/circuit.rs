@@ -164,6 +164,11 @@ impl<'a> Reader<'a> {
 
     fn result(&mut self, index: usize, bit: usize) -> Literal {
         let cell = self.cells[index];
+        if cell.kind == "$mux" && cell.connections["B"][bit] == Bit::Constant('x') {
+            let [usual, is_unknown] = [self.port(index, "A", bit), self.port(index, "S", 0)];
+            let unknown = self.graph().special(Special::Unknown(usual));
+            return self.graph().choose(is_unknown, unknown, usual);
+        }
         if let Some(model) = &cell.model {
             // A step that gives results ends in a pair such as `"Y", 3` for each.
             let gives =

@@ -1,6 +1,6 @@
 //! Joins the sound design and a mutant in one small circuit, whose output says that they differ.
 //!
-//! Only the registers nearest to the mutant have twins. The rest are shared, and it counts as a
+//! Only some registers have twins. The rest are shared, and it counts as a
 //! difference if one would be given another value, so by induction they are rightly shared.
 //! Registers far from those comparisons may hold anything.
 
@@ -13,17 +13,17 @@ use crate::aig::{Gate, Graph, Literal};
 const SOUND: usize = 0;
 const MUTANT: usize = 1;
 
-/// How many registers a miter has.
-#[derive(Clone, Copy)]
-pub struct Window {
-    pub twins: usize,
-    /// Shared ones.
-    pub context: usize,
+/// Each output says that the two designs differ.
+pub struct Joined {
+    pub graph: Graph,
+    /// The first is for the pins and what RAMs are given. Each other is for one of `shared`.
+    pub outputs: Vec<Literal>,
+    pub shared: Vec<usize>,
 }
 
 struct Miter<'a> {
     pair: &'a Pair<'a>,
-    twins: Vec<bool>,
+    twins: &'a [bool],
     touched: Vec<bool>,
     graph: Graph,
     /// By the circuit's gate and the side.
@@ -36,24 +36,25 @@ struct Miter<'a> {
     has_started: Literal,
 }
 
-/// The miter, and its output. Its first cycle is the one after a reset.
-pub fn build(pair: &Pair, window: Window) -> (Graph, Literal) {
-    let twins = pair.twins(window.twins);
-    let mut compared = pair.circuit.pins.clone();
-    for &index in &pair.observed {
-        compared.extend(&pair.circuit.writes[index]);
-        compared.extend((!twins[index]).then_some(pair.circuit.graph.next[index]));
-    }
-    let (touched, mut graph) = (pair.touched(&twins), Graph::new());
-    let ((_, has_started), room) = (graph.register(), window.context);
+/// The miter's first cycle is the one after a reset. It has the `twins`, and `context` more registers.
+pub fn build(pair: &Pair, twins: &[bool], context: usize) -> Joined {
+    let (touched, mut graph) = (pair.touched(twins), Graph::new());
+    let next = &pair.circuit.graph.next;
+    let mut shared = pair.observed.clone();
+    shared.retain(|&index| !twins[index] && touched[next[index].gate()]);
+    let mut ends = pair.circuit.pins.clone();
+    ends.extend(pair.observed.iter().flat_map(|&index| &pair.circuit.writes[index]));
+
+    let ((_, has_started), room) = (graph.register(), context);
     let (made, accidents, unfinished) = Default::default();
     let mut miter =
         Miter { pair, twins, touched, graph, made, accidents, unfinished, room, has_started };
-    let differs = miter.any_differs(&compared);
+    let mut outputs = vec![miter.any_differs(&ends)];
+    outputs.extend(shared.iter().map(|&index| miter.any_differs(&[next[index]])));
     while let Some((register, next, side)) = miter.unfinished.pop_front() {
         miter.graph.next[register] = miter.copy(next, side);
     }
-    (miter.graph, differs)
+    Joined { graph: miter.graph, outputs, shared }
 }
 
 impl Miter<'_> {
@@ -101,7 +102,8 @@ impl Miter<'_> {
                 let is_elsewhere = self.any_differs(address);
                 self.graph.choose(is_elsewhere, other, same)
             }
-            Gate::Input | Gate::Special(Special::Edge) | Gate::Special(Special::Lookup(_)) => {
+            Gate::Input
+            | Gate::Special(Special::Edge | Special::Lookup(_) | Special::Unknown(_)) => {
                 self.graph.input()
             }
             Gate::Zero | Gate::Special(Special::Reset) => Literal::FALSE,

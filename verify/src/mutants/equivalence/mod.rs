@@ -20,7 +20,7 @@ use super::{Error, Progress};
 use crate::aig::Literal;
 use circuit::Circuit;
 use levels::Sound;
-use miter::Window;
+use miter::Joined;
 use pair::Pair;
 
 /// Leaves one module of `$dff`, `$mem_v2`, switches, and cells that have models in AND gates.
@@ -31,14 +31,9 @@ const FLATTEN: &str = "async2sync
     flatten
     opt_clean -purge";
 
-/// Tried in turn, each with its seconds for ABC.
-const WINDOWS: [(Window, u32); 5] = [
-    (Window { twins: 0, context: 48 }, 1),
-    (Window { twins: 0, context: 256 }, 1),
-    (Window { twins: 24, context: 256 }, 2),
-    (Window { twins: 0, context: 2048 }, 2),
-    (Window { twins: 192, context: 2048 }, 3),
-];
+/// Tried in turn: a miter's shared registers, how often it may gain a twin, and ABC's seconds for
+/// each try.
+const WINDOWS: [(usize, usize, u32); 3] = [(64, 24, 1), (256, 8, 1), (2048, 1, 2)];
 
 /// Records of each of `mutants` whether it is proved equivalent, unless the journal says already.
 pub fn prove(
@@ -76,27 +71,41 @@ fn is_equivalent(workshop: &Workshop, sound: &Sound, mutant: u32) -> Result<bool
     let pair = Pair::new(sound, mutant);
     let folder = tempfile::tempdir_in(workshop.path()).map_err(Error::at(workshop.path()))?;
     let (abc, path) = (Tool::abc(folder.path())?, folder.path().join("miter.aig"));
-    let mut tried = Vec::new();
-    for (window, seconds) in WINDOWS {
-        let (graph, differs) = miter::build(&pair, window);
-        if differs == Literal::FALSE {
-            return Ok(true);
+    let mut twins = pair.unlike_after_reset();
+    for (context, tries, seconds) in WINDOWS {
+        for _ in 0..tries {
+            let Joined { graph, outputs, shared } = miter::build(&pair, &twins, context);
+            if outputs.iter().all(|&output| output == Literal::FALSE) {
+                return Ok(true);
+            }
+            fs::write(&path, graph.aiger(&outputs)).map_err(Error::at(&path))?;
+            abc.run(&["-c", &format!("read miter.aig; pdr -T {seconds}")])?;
+            match Answer::read(abc.log()?)? {
+                Answer::Proved => return Ok(true),
+                Answer::Undecided | Answer::Fails(0) => break,
+                Answer::Fails(output) => twins[shared[output - 1]] = true,
+            }
         }
-        let aiger = graph.aiger(&[differs]);
-        if tried.contains(&aiger) {
-            continue;
-        }
-        fs::write(&path, &aiger).map_err(Error::at(&path))?;
-        abc.run(&["-c", &format!("read miter.aig; pdr -T {seconds}")])?;
-        let log = abc.log()?;
-        if log.contains("Property proved") {
-            return Ok(true);
-        }
-        // ABC exits with 0 whatever happens.
-        if !log.contains("was asserted") && !log.contains("UNDECIDED") {
-            return Err(synth::Error::Failed { tool: "yosys-abc", complaint: log }.into());
-        }
-        tried.push(aiger);
     }
     Ok(false)
+}
+
+enum Answer {
+    Proved,
+    Undecided,
+    /// This output can be 1.
+    Fails(usize),
+}
+
+impl Answer {
+    /// ABC exits with 0 whatever happens.
+    fn read(log: String) -> Result<Self, synth::Error> {
+        let failure = log.lines().find(|line| line.contains("was asserted"));
+        match failure.and_then(|line| line.split_whitespace().nth(1)?.parse().ok()) {
+            Some(output) => Ok(Self::Fails(output)),
+            None if log.contains("Property proved") => Ok(Self::Proved),
+            None if log.contains("UNDECIDED") => Ok(Self::Undecided),
+            None => Err(synth::Error::Failed { tool: "yosys-abc", complaint: log }),
+        }
+    }
 }

@@ -42,24 +42,10 @@ impl<'a> Pair<'a> {
         Self { circuit, mutant, after_reset, constants, observed }
     }
 
-    /// By register, whether the mutant gets a copy of its own: those that its reset leaves
-    /// otherwise, and then the nearest that it can change, until there are `most`.
-    pub fn twins(&self, most: usize) -> Vec<bool> {
+    /// By register, whether the mutant's reset leaves it otherwise.
+    pub fn unlike_after_reset(&self) -> Vec<bool> {
         let [sound, mutant] = &self.after_reset;
-        let mut twins = Vec::from_iter(sound.iter().zip(mutant).map(|(a, b)| a != b));
-        let mut room = most;
-        while room > 0 {
-            let touched = self.touched(&twins);
-            let is_next =
-                |index: &usize| !twins[*index] && touched[self.circuit.graph.next[*index].gate()];
-            let next = Vec::from_iter(self.observed.iter().copied().filter(is_next).take(room));
-            if next.is_empty() {
-                break;
-            }
-            room -= next.len();
-            next.into_iter().for_each(|index| twins[index] = true);
-        }
-        twins
+        sound.iter().zip(mutant).map(|(a, b)| a != b).collect()
     }
 
     /// By gate, whether it can differ in a cycle in which only the `twins` do.

@@ -11,6 +11,8 @@ pub enum Special {
     Switch(u32, [Literal; 2]),
     /// Any value, but the same one for the same address in the same cycle.
     Lookup(Box<[Literal]>),
+    /// An X in place of this. Synthesis keeps no bit for an X alone, so it is 0 if this always is.
+    Unknown(Literal),
 }
 
 impl Gate<Special> {

@@ -33,11 +33,14 @@ pub(super) fn a_new_driver_takes_over_from_random_register_writes(
         scene.restore_tables()?;
     }
     scene.settle()?;
+    let tag = scene.cluster.tag(victim)?;
     scene.cluster.driver(victim, |driver, device| {
         // By this a driver knows that another has been before it.
         device.write_register(TABLE_PAGES, 1);
         *driver = Driver::open(device)?;
-        driver.create_tag().map(drop)
+        // The cluster goes on using the old driver's tag.
+        while driver.create_tag()? != tag {}
+        Ok(())
     })?;
     scene.assert_works()
 }

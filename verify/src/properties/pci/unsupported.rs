@@ -62,6 +62,11 @@ fn an_address_one_bit_outside_a_bar_reaches_nothing(
     for request in [poisoned, message, Request { has_data: false, dwords: 0, ..message }] {
         slot.host.send(request, &[]);
     }
+    // Without the bit of a prefix, this would be a store.
+    let mut prefixed = Vec::new();
+    Request::memory_write(own.address, 4).encode(&mut prefixed);
+    prefixed[0] |= head::PREFIX.mask() as u32;
+    slot.host.send_raw([prefixed, vec![1]].concat());
     slot.drain()?;
     assert!(slot.stores.is_empty());
     assert!(device_control::UNSUPPORTED_REQUEST.is_set(slot.read_config(offset::DEVICE_CONTROL)?));

@@ -1,6 +1,7 @@
 //! The PHYs, at their pins and each on its own clock: alone, and in rings of link controllers.
 
 mod alignment;
+mod crossings;
 mod drift;
 mod faults;
 mod phys;
@@ -14,8 +15,14 @@ pub(super) use faults::{any_clocks, assert_recovers};
 pub(super) use phys::{Phys, any_offsets};
 
 pub fn properties() -> Vec<Property> {
-    [words::properties(), drift::properties(), faults::properties(), alignment::properties()]
-        .concat()
+    let groups = [
+        words::properties,
+        drift::properties,
+        faults::properties,
+        alignment::properties,
+        crossings::properties,
+    ];
+    groups.into_iter().flat_map(|group| group()).collect()
 }
 
 /// The link's words pass an elastic buffer.
@@ -48,6 +55,11 @@ mod tests {
     #[test]
     fn ddr16_carries_words_as_elastic_does() {
         holds_once(DDR16, &words::properties());
+    }
+
+    #[test]
+    fn deep_crossing_fifo_works_as_a_shallow_one_does() {
+        holds_once(DDR16, &crossings::properties());
     }
 
     #[test]

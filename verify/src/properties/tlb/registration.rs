@@ -84,10 +84,11 @@ fn new_driver_takes_over_from_one_that_died(rig: &Rig, (host, delay): (Settings,
     let (source, target) = (pair.noise(rig, 0, LONG)?, pair.cluster.buffer(1, LONG)?);
     pair.expect(&[&[target], &[target]])?;
     start_writing(&mut pair, source, target, delay)?;
+    let tag = pair.cluster.tag(1)?;
     pair.receiver.vi = pair.cluster.driver(1, |driver, device| {
         *driver = Driver::open(device)?;
-        // Its first tag has the number of the old driver's, which the cluster goes on using.
-        let tag = driver.create_tag()?;
+        // The cluster goes on using the old driver's tag.
+        while driver.create_tag()? != tag {}
         driver.create_vi(device, ViAttributes::new(tag, 1).with_rdma_write(true))
     })?;
     let outcome = assert_cut_short(&mut pair, source, target)?;

@@ -1,10 +1,11 @@
 //! Messages between two nodes of a whole cluster, through the driver and down to the byte.
-//! Only `doorbells` and `unsound` drive the block alone.
+//! Only `doorbells`, `extremes` and `unsound` drive the block alone.
 
 mod connections;
 mod copies;
 mod doorbells;
 mod errors;
+mod extremes;
 mod isolation;
 mod mistakes;
 pub(super) mod pair;
@@ -28,6 +29,7 @@ pub fn properties() -> Vec<Property> {
         isolation::properties,
         connections::properties,
         errors::properties,
+        extremes::properties,
         reliability::properties,
         registers::properties,
         unsound::properties,

@@ -217,11 +217,13 @@ impl Testbed {
         Ok(())
     }
 
-    /// Posts a descriptor that fits in its doorbell, in the first page, and gives its address.
+    /// Posts a descriptor of 64 bytes at most, in the first page, and gives its address. One that
+    /// does not fit in its doorbell needs [`answer_reads`](Self::answer_reads).
     pub fn post(&mut self, side: Side, work: &Descriptor) -> Fallible<u64> {
         let address = self.posted * ALIGNMENT;
         self.posted += 1;
         let bytes = work.encode().expect("it is short");
+        self.memory.extend((address..).zip(bytes.iter().copied()));
         let doorbell = Doorbell::new(side, address, Handle(1), &bytes, |_, _| false);
         self.store(&stores_of(&doorbell))?;
         self.run(SETTLING)?;

@@ -104,4 +104,28 @@ impl Logic for CrossingEnd {
         self.far_gray.next = far_gray;
         self.far_count.next = self.far_binary.q.val();
     }
+
+    fn prove(&mut self) {
+        let count = self.count.val();
+        let shown = self.here.val();
+        let is_cleared = past(agreed | agrees);
+        if is_cleared | past(self.steps.val()) {
+            let stepped = (past(count) + 1) & self._mask;
+            assert("counts_from_zero", count == if is_cleared { 0.into() } else { stepped });
+            assert("shows_a_gray_code", shown.gray == (count ^ (count >> 1)));
+            cover("steps", count.any());
+        } else if past(true) {
+            assert("rests", (count == past(count)) & (shown.gray == past(shown.gray)));
+        }
+        if past(true) {
+            let far_count = self.far_count.val();
+            assert(
+                "reads_a_gray_code",
+                past(self.far_gray.val()) == (far_count ^ (far_count >> 1)),
+            );
+            assert("asks_until_agreed", !past(asks & !agreed) | shown.asks);
+            assert("forgets_no_reset", was_reset | !past(was_reset) | past(asks & agreed));
+        }
+        assert("stops_before_it_clears", !is_cleared | self.flushing.val());
+    }
 }
