@@ -110,4 +110,25 @@ impl Logic for EventQueue {
         let arrives = self.listening.q.val() & (waits | self.queue.backed_up.val());
         self.busy.next = adds | arrives | self.interrupts.q.val();
     }
+
+    fn prove(&mut self) {
+        let is_queued = self.queue.push.valid.val();
+        for i in 0..SOURCES {
+            if past(self.events[i].fires()) {
+                assert(
+                    "queues_each_event_that_it_takes",
+                    self.queue.push.data.val() == past(self.events[i].data.val()),
+                );
+            }
+        }
+        if past(self.urgent.val().kind != EventKind::None) {
+            assert(
+                "queues_an_urgent_event",
+                is_queued & (self.queue.push.data.val() == past(self.urgent.val())),
+            );
+            cover("takes_an_urgent_event", true);
+        }
+        assert("remembers_a_loss", !past(is_queued & !self.queue.push.ready.val()) | lost);
+        assert("interrupts_once", !(self.interrupt.val() & past(self.interrupt.val())));
+    }
 }

@@ -94,5 +94,11 @@ impl Logic for Invalidator {
                 | phase.is_marking
                 | phase.is_draining,
         );
+        assert("runs_only_when_asked", !is_settling | past(is_settling | self.wanted.q.val()));
+        if past(step == Step::Idle) {
+            assert("runs_once_for_a_request", self.wanted.q.val() == past(self.invalidate.val()));
+        } else if past(self.wanted.q.val()) {
+            assert("forgets_no_request", self.wanted.q.val());
+        }
     }
 }

@@ -67,5 +67,12 @@ impl<const N: usize> Logic for Turns<N> {
         self.client.chance.next = self.served.val();
         self.client.limit.next = bits(N as u64 - 1);
         assert("gives_one_turn", turn.any() & !(turn & (turn - 1)).any());
+        if past(wanting.any() & (self.served.val() | !(turn & wanting).any())) {
+            let later = past(wanting & !((turn << 1) - 1));
+            let waiting = if later.any() { later } else { past(wanting) };
+            assert("turns_to_the_next_in_order", turn == (waiting & !(waiting - 1)));
+        } else if past(wanting.any()) {
+            assert("stays_until_served", turn == past(turn));
+        }
     }
 }

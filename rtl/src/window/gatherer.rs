@@ -107,4 +107,24 @@ impl Logic for Gatherer {
         self.topic.next = Topic { import: place.import, is_lock };
         self.word.next = piece.data.resize::<32>().into();
     }
+
+    fn prove(&mut self) {
+        let run = self.run.val();
+        if self.has_run.val() & past(!self.has_run.val()) {
+            let start = past(place);
+            let is_its_place = (run.import == start.import)
+                & (concat::<28>((run.block, run.first)) == start.offset);
+            assert(
+                "begins_a_run_at_a_store_to_data",
+                past(takes) & !start.is_control & (is_its_place | past(self.cuts.val())),
+            );
+            assert("keeps_its_entry", run.entry == past(self.entry.val()));
+        } else if self.has_run.val() {
+            let earlier = past(run);
+            let is_same = Run { first: run.first, last: run.last, ..earlier } == run;
+            assert("changes_only_the_ends_of_a_run", is_same);
+            assert("grows_only_by_a_piece", past(takes) | (run.last == earlier.last));
+            cover("grows", past(takes));
+        }
+    }
 }

@@ -114,4 +114,24 @@ impl Logic for ImportTable {
         self.entries.read_address.next = self.import.val();
         self.entry.next = self.entries.read_data.val();
     }
+
+    fn prove(&mut self) {
+        let operands = Entry { mapped: false, ..self.entries.write_data.val() };
+        let sets = matches!(
+            access.offset.to_u64(),
+            registers::IMPORT_OFFSET | registers::IMPORT_PEER | registers::IMPORT_LAST
+        );
+        let value = self.reply.val().value;
+        let asks = access.writes & (access.offset == registers::IMPORT_DRAIN);
+        let is_wanted = past(asks | (self.drain_wanted.val() & !self.drain_starts.val()));
+        assert("keeps_its_operands", past(access.writes & sets) | (operands == past(operands)));
+        assert("wants_a_drain_until_it_starts", self.drain_wanted.val() == is_wanted);
+        if past(access.offset == registers::IMPORT_DRAIN) {
+            assert(
+                "shows_a_drain",
+                value == past(self.drain_wanted.val() | self.draining.val()).resize::<32>(),
+            );
+            cover("drains", value.any());
+        }
+    }
 }

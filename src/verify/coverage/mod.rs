@@ -45,7 +45,9 @@ pub fn check(
     let mut suite = properties::suite(args, design, measurement.rtl());
     // The smaller cases would count too.
     suite.shrink_time = Duration::ZERO;
-    let outcomes = properties::explore("measuring", &suite, properties)?;
+    // A measured model is slow, and later cases reach little that is new.
+    let properties = Vec::from_iter(properties.iter().map(Property::abridged));
+    let outcomes = properties::explore("measuring", &suite, &properties)?;
     let coverage = {
         let _spinner = spinner("merging");
         measurement.finish()?

@@ -77,6 +77,19 @@ fn of_the_network() -> Vec<Proof> {
         ),
         contract("room_gate", "holds_no_hopeless_request_0", &["waits"], "passing"),
         contract("waiting_room", "shows_a_stall_0", &["shows_a_queue"], "shown_stalled"),
+        contract("rota", "begins_after_the_last_turn", &["begins_midway"], "after_owner"),
+        contract("signpost", "keeps_only_its_own_packets", &["keeps_a_packet"], "ends"),
+        contract("planner", "takes_the_heads_own_status", &["retires"], "head_status"),
+        contract("bookkeeper", "backs_off_after_a_probe", &["backs_off"], "updated_patience"),
+        contract(
+            "referee",
+            "moves_the_line_from_its_front",
+            &["runs_a_request"],
+            "findings_is_first",
+        ),
+        contract("dispatcher", "answers_and_turns_alternate", &["answers"], "answered_last")
+            .by(Method::Reachability)
+            .without(&["block_fifo"]),
         contract("hush", "lasts_a_lifetime", &["hushes"], "left"),
     ]
 }
@@ -154,6 +167,17 @@ fn of_the_bridge() -> Vec<Proof> {
             fault: Fault { wire: "in_use", value: "~0", breaks: "grants_only_slots_in_use" },
             ..contract("export_table", "grants_only_slots_in_use", &["grants"], "").by(Induction(2))
         },
+        contract("import_table", "wants_a_drain_until_it_starts", &["drains"], "wants_drain"),
+        contract("gatherer", "begins_a_run_at_a_store_to_data", &["grows"], "held_block"),
+        contract("doorbell", "rings_only_for_a_whole_doorbell", &["rings"], "queue_vi"),
+        contract(
+            "event_queue",
+            "queues_an_urgent_event",
+            &["takes_an_urgent_event"],
+            "picked_index",
+        )
+        .by(Induction(2))
+        .without(&["block_fifo"]),
         contract("tracker", "counts_each_packet_of_an_epoch", &["waits_for_an_epoch"], "opened"),
         contract("ledger", "writes_each_note_that_it_takes_0", &["writes_a_note"], "writing"),
     ]

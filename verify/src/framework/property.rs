@@ -31,6 +31,12 @@ impl Property {
         self
     }
 
+    /// With only the first third of its own cases, rounded up.
+    #[doc(hidden)]
+    pub fn abridged(&self) -> Self {
+        Self { cases: self.cases.div_ceil(3), ..self.clone() }
+    }
+
     /// Such as `link::keeps_order`.
     pub fn name(&self) -> &str {
         &self.name

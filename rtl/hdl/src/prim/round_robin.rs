@@ -15,6 +15,7 @@ pub struct RoundRobin<const N: usize> {
     /// For each candidate, whether a lower one asks.
     outranked: Signal<Local, Bits<N>>,
     client: Ghost<Patience>,
+    last: Ghost<Reg<Bits<N>>>,
 }
 
 /// Grants one request in the same cycle. After `advance`, all others go before that one again.
@@ -48,5 +49,13 @@ impl<const N: usize> Logic for RoundRobin<N> {
         self.client.waits.next = (requests & client).any() & !served;
         self.client.chance.next = self.advance.val();
         self.client.limit.next = bits(N as u64 - 1);
+
+        dff_setup!(self, clock, last);
+        let later = !((self.last.q.val() << 1) - 1);
+        let waiting = if (requests & later).any() { requests & later } else { requests };
+        if self.advance.val() {
+            self.last.d.next = grant;
+        }
+        assert("alone_grants_the_next_in_order", grant == (waiting & !(waiting - 1)));
     }
 }

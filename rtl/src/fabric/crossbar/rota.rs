@@ -66,4 +66,23 @@ impl Logic for Rota {
             }
         }
     }
+
+    fn prove(&mut self) {
+        let entrances = bits::<WAYS>((1 << self._entrances) - 1);
+        let wishes = self.wishes.val() & entrances;
+        let first = wishes & favoured;
+        let waiting = if first.any() { first } else { wishes };
+        let granted = self.grant.val() & entrances;
+        assert("grants_the_lowest_of_the_favoured", granted == (waiting & !(waiting - 1)));
+        if past(last_owner.any() & !(last_owner & (last_owner - 1)).any() & !self.owner.val().any())
+        {
+            let later = past(!((last_owner << 1) - 1)) & entrances;
+            let stays = past((last_owner & self.going_on.val() & favoured).any());
+            assert(
+                "begins_after_the_last_turn",
+                favoured == if stays { later | last_owner } else { later },
+            );
+            cover("begins_midway", first.any());
+        }
+    }
 }

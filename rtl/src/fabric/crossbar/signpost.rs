@@ -76,4 +76,24 @@ impl Logic for Signpost {
             cover("reroute_drops_a_packet_with_no_way", !way.any());
         }
     }
+
+    fn prove(&mut self) {
+        let wish = self.wish.val();
+        let is_own = past(self.may_end.val() & (header.target == self.node_id.val()));
+        assert(
+            "wishes_for_each_header",
+            wish.any() == (past(self.offered.val() & !self.served.val()) & !self.served.val()),
+        );
+        if wish.any() & (wish != self._bin) {
+            let is_errand = past((header.command & RESPONSE00) == FIRST_RESPONSE);
+            let exit =
+                if is_errand { bits::<WAYS>(self._steward) } else { bits::<WAYS>(self._host) };
+            assert(
+                "keeps_only_its_own_packets",
+                wish == if is_own { exit } else { self.links.val().resize::<WAYS>() },
+            );
+            assert("passes_nothing_stale", !self.stale.val());
+            cover("keeps_a_packet", is_own);
+        }
+    }
 }

@@ -127,4 +127,44 @@ impl Logic for Bookkeeper {
             };
         }
     }
+
+    fn prove(&mut self) {
+        let new = self.updated.val();
+        let starts_over = plan.rewinds | plan.adopts;
+        let counts = plan.grants | plan.enqueues | plan.sends | plan.retires | starts_over;
+        let times = plan.restarts
+            | plan.probes
+            | facts.pinned
+            | plan.parks
+            | (plan.state == SendState::Parked);
+        if !counts & !times {
+            let kept = SendFlow {
+                state: plan.state,
+                unreachable: plan.unreachable,
+                listed: new.listed,
+                ..flow
+            };
+            assert("changes_nothing_unplanned", new == kept);
+        }
+        assert(
+            "waits_at_least_a_tick",
+            first_patience.any() & (first_patience <= self._most_patience),
+        );
+        if plan.probes & (plan.state != SendState::Parked) & (flow.patience <= self._most_patience)
+        {
+            let doubled =
+                (flow.patience.index() + flow.patience.index() + 1) & self._most_patience as usize;
+            assert(
+                "backs_off_after_a_probe",
+                (new.patience.index() == doubled) & (new.quiet_since == now.resize::<8>()),
+            );
+            cover("backs_off", true);
+        } else if !plan.probes & !plan.retires & !plan.restarts & (plan.state != SendState::Parked)
+        {
+            assert(
+                "keeps_its_patience",
+                (new.patience == flow.patience) & (new.since == flow.since),
+            );
+        }
+    }
 }

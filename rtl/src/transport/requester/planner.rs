@@ -150,4 +150,39 @@ impl Logic for Planner {
             finishes: !completes | !is_write | (covers_one & !has_verdict & !facts.has_unsent),
         };
     }
+
+    fn prove(&mut self) {
+        let plan = self.plan.val();
+        let is_alike = (facts.upcoming.kind == flow.head.kind) & (flow.head.kind != Kind::Lock);
+        let has_room = !flow.in_flight.any() | (is_alike & (flow.in_flight != WINDOW));
+        let is_alive =
+            !matches!(flow.state, SendState::TimedOut | SendState::PeerReset | SendState::Resting);
+        let is_timed_out =
+            (plan.state == SendState::TimedOut) & (flow.state != SendState::TimedOut);
+        assert("sends_only_within_the_window", !plan.sends | (is_open & has_room & visit.may_send));
+        assert(
+            "times_out_just_when_expired",
+            is_timed_out == (is_turn & is_alive & has_queue & facts.expired),
+        );
+        if is_turn & is_open & visit.may_send & flow.in_flight.any() {
+            let can_send = facts.has_unsent & has_room;
+            assert(
+                "probes_only_if_no_packet_can_ask",
+                plan.probes == (facts.probe_due & !facts.pinned & !can_send),
+            );
+            assert("sends_whenever_it_can", visit.absent | (plan.sends == can_send));
+        }
+        if is_acknowledgement & plan.retires {
+            let place = (facts.covered - 1).resize::<6>();
+            let told = (heard.statuses >> (place + place + place)).resize::<3>();
+            let has_more = (facts.covered != 1) | heard.resend | heard.conflict | facts.has_unsent;
+            assert(
+                "retires_only_what_is_covered",
+                facts.current & facts.covered.any() & !facts.pinned,
+            );
+            assert("takes_the_heads_own_status", plan.status == told.resize::<4>());
+            assert("stays_while_it_has_more_to_tell", plan.finishes != (is_write & has_more));
+            cover("retires", true);
+        }
+    }
 }

@@ -51,6 +51,7 @@ pub(super) struct Scheduler {
     sent_out_of_turn: Reg<bool>,
     hosts: HostList,
     client: Ghost<Patience>,
+    has_passed: Ghost<Reg<bool>>,
     _flow_mask: u64,
 }
 
@@ -172,5 +173,16 @@ impl Logic for Scheduler {
             self.reserve.valid.val() | (self.rota.has_turn.val() & self.transmitter_ready.val());
         assert("never_idles", !(step.choose & self.awake.val() & is_asked) | self.visits.val());
         assert("has_a_step", step.choose | step.fetch | step.measure | step.plan | step.apply);
+
+        dff_setup!(self, clock, has_passed);
+        let is_sent =
+            step.apply & self.sends.val() & matches!(cause, Cause::Commit | Cause::Acknowledgement);
+        let has_turn = step.apply & (cause == Cause::Turn);
+        self.has_passed.d.next =
+            self.rota.wakeful.val() & !has_turn & (is_sent | self.has_passed.q.val());
+        if past(self.visits.val() & urgent & can_send) {
+            let must_wait = past(self.has_passed.q.val() & self.rota.wakeful.val());
+            assert("lets_one_packet_pass_the_turns", self.visit.val().may_send != must_wait);
+        }
     }
 }

@@ -34,6 +34,7 @@ pub(super) struct Dispatcher {
     could_send: Reg<bool>,
     /// The replier's last work was an answer, so a turn comes before the next.
     answered_last: Reg<bool>,
+    has_answered: Ghost<Reg<bool>>,
     _forwards: bool,
 }
 
@@ -107,5 +108,24 @@ impl Logic for Dispatcher {
         self.compares.next = step == ReceiveStep::Compare;
         self.applies.next = step == ReceiveStep::Apply;
         self.has_turns.next = has_turns;
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, has_answered);
+        let has_answered = self.has_answered.q.val();
+        let answers =
+            (step != ReceiveStep::Choose) & (reason == Reason::Result) & self.result_answers.val();
+        self.has_answered.d.next = !self.turns.pop.ready.val() & (answers | has_answered);
+        if past(
+            choosing & self.has_result.val() & self.result_answers.val() & !self.has_arrival.val(),
+        ) {
+            let is_served = past(self.visits.val()) & (self.reason.val() == Reason::Result);
+            assert(
+                "answers_and_turns_alternate",
+                is_served == past(idle & !(has_turns & has_answered)),
+            );
+            cover("answers", is_served);
+        }
+        assert("applies_each_visit", self.applies.val() == past(past(past(self.visits.val()))));
     }
 }

@@ -202,4 +202,44 @@ impl Logic for Referee {
             }
         };
     }
+
+    fn prove(&mut self) {
+        let ruling = self.ruling.val();
+        let new = self.updated.val();
+        let is_steady = past(true)
+            & (past(flow) == flow)
+            & (past(arrival) == arrival)
+            & (past(self.reason.val()) == self.reason.val());
+        if is_steady & (past(line) == line) {
+            let is_next = arrival.number == flow.expected;
+            let is_at_the_front = flow.in_line & ((flow.place & self._place_mask) == line.front);
+            let is_listed = flow.listed & !is_turn;
+            let runs = ruling.delivers & is_next;
+            assert(
+                "runs_only_the_next_or_an_old_read",
+                !ruling.delivers | (is_arrival & (is_next | past(self.kind.val() == Kind::Read))),
+            );
+            assert(
+                "advances_only_by_a_request",
+                new.expected == if runs { self.successor.val() } else { flow.expected },
+            );
+            assert("never_enlists_twice", !(ruling.enlists & is_listed));
+            assert("stays_listed_until_its_turn", new.listed == (ruling.enlists | is_listed));
+            assert(
+                "lists_a_flow_that_it_owes",
+                !new.owed | new.listed | (flow.owed & !flow.listed),
+            );
+            assert(
+                "moves_the_line_from_its_front",
+                ruling.advances == (ruling.delivers & is_at_the_front),
+            );
+            if is_turn {
+                assert(
+                    "keeps_calling_a_refused_flow",
+                    ruling.enlists == (new.state == ReceiveState::Refused),
+                );
+            }
+            cover("runs_a_request", runs);
+        }
+    }
 }

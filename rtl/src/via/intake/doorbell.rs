@@ -144,4 +144,23 @@ impl Logic for Doorbell {
         self.report.data.next =
             Event { queue, action: Action::Ring, descriptor: has_copy, ..Event::default() };
     }
+
+    fn prove(&mut self) {
+        let event = self.report.data.val();
+        let own_page = event.queue.vi.resize::<32>() << 12;
+        let bell = if event.queue.receive {
+            own_page | descriptor::RECEIVE_DOORBELL
+        } else {
+            own_page | descriptor::SEND_DOORBELL
+        };
+        if self.report.valid.val() & !past(self.report.valid.val()) {
+            let rung = past(store);
+            let is_its_bell =
+                (rung.bar == pci::DOORBELL_BAR) & (rung.offset == bell) & rung.enables.all();
+            assert("rings_only_for_a_whole_doorbell", past(self.stores.fires()) & is_its_bell);
+            assert("rings_only_for_a_context", event.queue.vi.resize::<13>() < self._contexts);
+            cover("rings", true);
+        }
+        assert("lends_the_tray_between_stores", !(self.lent.val() & self.stores.ready.val()));
+    }
 }
