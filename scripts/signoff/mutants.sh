@@ -6,7 +6,7 @@ source scripts/common.sh
 scivia=$(build_scivia)
 make_scratch
 seed=${SCIVIA_SEED:-1000}
-killed=0 survived=0 equivalent=0 by_proofs=0
+killed=0 survived=0 equivalent=0 by_proofs=0 in_step=0
 
 # Tries the mutants that the options after the title $1 ask for, and lists the survivors.
 campaign() {
@@ -22,6 +22,7 @@ campaign() {
   killed=$((killed + counts[0])) survived=$((survived + counts[1]))
   equivalent=$((equivalent + counts[2]))
   by_proofs=$((by_proofs + $(grep -c '"case": "proof::' "$report" || true)))
+  in_step=$((in_step + $(grep -c '"in_step"' "$report" || true)))
 }
 
 campaign 'PCIe node' examples/ring.yaml --mutants 280
@@ -36,5 +37,6 @@ figure "Mutants drawn, with seed $seed" $((killed + survived + equivalent)) '>='
 figure 'Mutants proved equivalent' "$equivalent"
 figure 'Mutants killed by a property' $((killed - by_proofs))
 figure 'Mutants killed only by a proof' "$by_proofs"
+figure 'Of those, only by the step of an induction' "$in_step"
 tenths=$((1000 * killed / (killed + survived)))
 figure 'Mutants killed, %' "$((tenths / 10)).$((tenths % 10))" '>=' 95

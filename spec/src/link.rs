@@ -30,6 +30,7 @@ pub const PASS_CYCLES: u64 = 3;
 pub const BAD_RUN: u64 = 16;
 /// In one of this many longest laps, the scrubber of a quiet ring begins no new one.
 pub const PAUSE_PERIOD: u64 = 16;
+const _: () = assert!(PAUSE_PERIOD.is_power_of_two(), "a counter must wrap at it");
 
 /// An output queue drops a packet at this many ticks of [`Timing::age_tick`]; but see
 /// [`Timing::own_ticks`].

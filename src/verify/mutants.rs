@@ -109,7 +109,9 @@ pub fn check(
 fn command(args: &Args, design: &Design, cases: Option<NonZero<u32>>) -> String {
     let mut command = format!("{} --seed {}", rerun::command(args, design), args.seed);
     command.extend(cases.map(|cases| format!(" --cases {cases}")));
-    command.extend(args.formal.wanted.then_some(" --formal"));
+    command.extend(
+        args.formal.wanted.then(|| format!(" --formal --proof-time {}", args.formal.proof_time)),
+    );
     command.extend(args.only.iter().map(|text| format!(" --only {}", rerun::quote(text))));
     command.extend(args.mutants.mutants.map(|count| format!(" --mutants {count}")));
     let blocks = args.mutants.mutants_in.iter();
@@ -121,6 +123,7 @@ fn describe(mutant: &Mutant, fate: &Fate, command: &str) -> String {
     let Mutant { number, block, module, line, signal, change, .. } = mutant;
     let fate = match fate {
         Fate::Killed(case) => format!("is killed by {case}"),
+        Fate::KilledInStep(proof) => format!("is killed by the step of {proof}"),
         Fate::Equivalent => "is equivalent".into(),
         Fate::Survived { stalled: true, .. } => "survives, but a case did not end".into(),
         Fate::Survived { activated: true, .. } => "survives".into(),
@@ -136,6 +139,7 @@ fn entry(mutant: &Mutant, fate: &Fate, command: &str) -> Value {
     let Mutant { number, block, module, line, signal, change, .. } = mutant;
     let mut entry = match fate {
         Fate::Killed(case) => json!({ "fate": "killed", "case": case }),
+        Fate::KilledInStep(case) => json!({ "fate": "killed", "case": case, "in_step": true }),
         Fate::Equivalent => json!({ "fate": "equivalent" }),
         Fate::Survived { activated, stalled } => {
             let rerun = format!("{command} --mutant {number}");
@@ -152,7 +156,7 @@ impl Counts {
     fn add(&mut self, fate: &Fate) {
         self.drawn += 1;
         match fate {
-            Fate::Killed(_) => self.killed += 1,
+            Fate::Killed(_) | Fate::KilledInStep(_) => self.killed += 1,
             Fate::Equivalent => self.equivalent += 1,
             Fate::Survived { .. } => self.survived += 1,
         }

@@ -90,7 +90,7 @@ impl Driver {
     ) -> Result<CompletionQueue, Error> {
         self.tags.check(tag)?;
         let queues = &mut self.completion_queues;
-        let free = super::tags::empty_slot(&queues.slots, queues.first);
+        let free = super::rotation::empty_slot(&queues.slots, queues.first);
         let index = free.ok_or(Error::Exhausted("completion queues"))?;
         start(device, index as u16, tag, ring)?;
         queues.created += 1;

@@ -16,7 +16,7 @@ pub use values::{Peer, Vi, ViAttributes, ViStatus};
 use super::{
     memory::{Grant, Memory, Owner},
     node,
-    tags::empty_slot,
+    rotation::empty_slot,
     work_queue::WorkQueue,
 };
 use crate::{Device, Error, NodeInfo, Tag};

@@ -10,7 +10,7 @@ use scivia_spec::{
     window::{self, Atomic, ControlPage, Layout, control},
 };
 
-use super::{node, tags::after};
+use super::{node, rotation::after};
 use crate::{Device, Driver, Error, NodeInfo, Tag};
 
 /// Another node's export, as this node's CPUs reach it.

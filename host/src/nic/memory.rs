@@ -7,7 +7,7 @@ use scivia_spec::page_table::{Entry, Handle, PAGE_BITS, PAGE_BYTES, PAGES, Right
 use super::{
     extents::Extents,
     page_table::{self, PageTable},
-    tags,
+    rotation,
 };
 use crate::{Device, Error, Tag};
 
@@ -102,7 +102,7 @@ impl Memory {
         // When those run out, a gap breaks the pattern.
         let mut gap = 0;
         while let Some(extent) = self.space.take(gap + pages + GUARD_PAGES) {
-            let handle = tags::after(self.latest_key, handle::KEY.max() as u16)
+            let handle = rotation::after(self.latest_key, handle::KEY.max() as u16)
                 .map(|key| Handle::new(key, address, extent.start + gap))
                 .find(|handle| !self.regions.contains_key(handle));
             match handle {

@@ -16,6 +16,7 @@ mod memory;
 mod node;
 mod page_table;
 mod regions;
+mod rotation;
 mod routing;
 mod scatter;
 pub mod steward;
@@ -36,8 +37,4 @@ pub use regions::RegionInfo;
 pub use routing::RoutingStatus;
 pub use tags::Tag;
 pub use work_queue::Completion;
-pub(crate) use {
-    adapter::Nic,
-    extents::Extents,
-    tags::{Tags, after},
-};
+pub(crate) use {adapter::Nic, extents::Extents, rotation::after, tags::Tags};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use scivia_spec::page_table::entry;
 
+use super::rotation::after;
 use crate::Error;
 
 /// Binds VIs to memory: a VI can use only what was registered under its own tag.
@@ -39,14 +40,4 @@ impl Tags {
     pub fn all(&self) -> Vec<Tag> {
         self.live.iter().copied().collect()
     }
-}
-
-/// Each of `1..=most` once, starting after `latest`. 0 is left out, so a zeroed word names nothing.
-pub(crate) fn after(latest: u16, most: u16) -> impl Iterator<Item = u16> {
-    (latest + 1..=most).chain(1..=latest)
-}
-
-/// The first empty slot from `first` on, round the end.
-pub(crate) fn empty_slot<T>(slots: &[Option<T>], first: usize) -> Option<usize> {
-    (first..slots.len()).chain(0..first).find(|&index| slots[index].is_none())
 }

@@ -92,7 +92,10 @@ impl Logic for Transmitter {
         self.extends_go.next = self.extending_go.q.val();
 
         let begins_lap = passing.lap != self.lap_in.q.val();
-        self.lap_in.d.next = passing.lap;
+        // The end of a scrubber's pause can change the bit in the middle of a packet.
+        if passing.idle {
+            self.lap_in.d.next = passing.lap;
+        }
         self.bypass_fifo.push.next = if passing.idle { begins_lap & !empty } else { !direct };
         if self.spare_idles.is_present() {
             clock!(self, clock, spare_idles);

@@ -8,7 +8,7 @@ pub(crate) struct Ticker {
     pub tick: Signal<Out, bool>,
     count: Reg<Bits<32>>,
     due: Reg<bool>,
-    _almost: u64,
+    _period: u64,
 }
 
 impl Ticker {
@@ -16,7 +16,7 @@ impl Ticker {
         assert!((2..=1 << 32).contains(&period), "a ticker cannot count {period} cycles");
         Self {
             count: Reg::default().narrow(clog2(period as usize)),
-            _almost: period - 2,
+            _period: period,
             ..Self::default()
         }
     }
@@ -28,14 +28,14 @@ impl Logic for Ticker {
     fn update(&mut self) {
         dff_setup!(self, clock, count, due);
         self.count.d.next = if self.due.q.val() { 0.into() } else { self.count.q.val() + 1 };
-        self.due.d.next = self.count.q.val() == self._almost;
+        self.due.d.next = self.count.q.val() == self._period - 2;
         self.tick.next = self.due.q.val();
     }
 
     fn prove(&mut self) {
         let count = self.count.q.val();
-        assert("ticks_once_a_period", self.tick.val() == (count == self._almost + 1));
-        assert("stays_in_the_period", count <= self._almost + 1);
+        assert("ticks_once_a_period", self.tick.val() == (count == self._period - 1));
+        assert("stays_in_the_period", count <= self._period - 1);
         let starts = past(self.tick.val()) | !past(true);
         assert("counts_each_cycle", count == if starts { 0.into() } else { past(count) + 1 });
         cover("counts", count.any());

@@ -2,12 +2,8 @@
 
 use std::time::Duration;
 
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_host::{Device, DeviceError, Driver, Tag};
-use scivia_spec::page_table::PAGES;
 use scivia_spec::pci::{PAGE_BYTES, WINDOW_BAR};
-use scivia_spec::registers::context_command::CONNECTION;
 
 use super::Cluster;
 use super::host::Load;
@@ -115,15 +111,6 @@ impl Cluster {
         result
     }
 
-    pub(super) fn start_scattering(&mut self, seed: u64) {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
-        self.connections = random.random_range(0..CONNECTION.max()) as u16;
-        for node in 0..self.design.nodes() {
-            self.boards[node].host.pcie_mut().process.shift(random.random_range(0..PAGES));
-        }
-        self.scatter = Some(random);
-    }
-
     fn open(&mut self, node: usize, meanwhile: Meanwhile) -> Result<(), Error> {
         self.wait("a host to enumerate its node", meanwhile, |cluster| {
             let board = &cluster.boards[node];
@@ -141,9 +128,7 @@ impl Cluster {
         let life = self.life(node);
         let agent = NodeDevice::new(self, meanwhile, node, life).serve(|device| {
             let mut driver = Driver::open(device)?;
-            if let Some(random) = &mut device.cluster.scatter {
-                driver.scatter(|end| random.random_range(0..end));
-            }
+            device.cluster.scatter_driver(node, &mut driver);
             Ok(Agent { tag: driver.create_tag()?, driver, life })
         })?;
         self.agents[node] = Some(agent);

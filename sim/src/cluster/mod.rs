@@ -12,6 +12,7 @@ mod managers;
 mod outage;
 mod ports;
 mod process;
+mod scatter;
 mod schedule;
 mod setup;
 mod stepping;
@@ -89,8 +90,8 @@ pub struct Cluster {
     agents: Vec<Option<Agent>>,
     managers: Managers,
     connections: u16,
-    /// Draws what [`Setup::scattered`] asks for.
-    scatter: Option<Xoshiro256PlusPlus>,
+    /// By node, if [`Setup::scattered`].
+    driver_seeds: Vec<u64>,
     /// Cycles since power came on.
     age: u64,
     /// The age at cycle 0.
@@ -169,7 +170,7 @@ impl Cluster {
             agents: (0..design.nodes()).map(|_| None).collect(),
             managers: Managers::new(design),
             connections: 0,
-            scatter: None,
+            driver_seeds: Vec::new(),
             age: 0,
             origin: 0,
             schedule: VecDeque::new(),
@@ -182,7 +183,7 @@ impl Cluster {
             watcher: None,
         };
         if setup.scattered && !cluster.is_axi() {
-            cluster.start_scattering(setup.seed);
+            cluster.scatter_hosts(setup.seed);
         }
         if cluster.own_clocks.is_some() && !recorded.is_empty() {
             cluster.await_rings()?;

@@ -48,13 +48,22 @@ impl<'a> Attempt<'a> {
         })
     }
 
+    /// Looks for a way from reset to the failure of an induction's step.
+    pub fn search_from_reset(&self) -> Result<Answer, Error> {
+        let cycles = self.proof.cycles;
+        match self.proof.method {
+            Method::Induction(depth) => self.solvers.search_words(depth + 1, cycles.max(depth + 2)),
+            _ => self.solvers.search_netlist(Unrolling::Start(cycles as usize)),
+        }
+    }
+
     /// Proves every assertion, or explains why not.
     pub fn prove(&self) -> Result<Option<Refutation>, Error> {
         // A way from reset tells more than one from a state that may never arise.
         match (self.decide()?, self.proof.method) {
-            (step @ Answer::Fails { cycle: None, .. }, Method::Induction(depth)) => {
+            (step @ Answer::Fails { cycle: None, .. }, Method::Induction(_)) => {
                 let step = self.refutation(step)?;
-                match self.solvers.search_words(depth + 1, self.proof.cycles.max(depth + 2))? {
+                match self.search_from_reset()? {
                     failure @ Answer::Fails { .. } => {
                         step.and_then(|step| step.wave).map(fs::remove_file).transpose()?;
                         self.refutation(failure)
@@ -63,14 +72,10 @@ impl<'a> Attempt<'a> {
                 }
             }
             (answer, Method::Induction(_)) => self.refutation(answer),
-            (Answer::Fails { cycle: None, labels }, _) => {
-                match self.solvers.search_netlist(Unrolling::Start(self.proof.cycles as usize))? {
-                    Answer::Fails { cycle: Some(cycle), .. } => self.name_failure(cycle),
-                    _ => {
-                        self.refutation(Answer::Open(format!("`{}` {STEP_FAILS}", labels.concat())))
-                    }
-                }
-            }
+            (Answer::Fails { cycle: None, labels }, _) => match self.search_from_reset()? {
+                Answer::Fails { cycle: Some(cycle), .. } => self.name_failure(cycle),
+                _ => self.refutation(Answer::Open(format!("`{}` {STEP_FAILS}", labels.concat()))),
+            },
             (Answer::Fails { cycle: Some(cycle), .. }, _) => self.name_failure(cycle),
             (answer, _) => self.refutation(answer),
         }

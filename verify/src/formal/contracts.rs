@@ -20,6 +20,11 @@ impl Proof {
         Self { without, ..self }
     }
 
+    /// The wire reads as all ones instead.
+    fn stuck_high(self) -> Self {
+        Self { fault: Fault { value: "~0", ..self.fault }, ..self }
+    }
+
     fn by(self, method: Method) -> Self {
         Self { method, ..self }
     }
@@ -125,8 +130,14 @@ fn of_the_bridge() -> Vec<Proof> {
         contract("framer", "sends_the_packet_that_it_took", &["sends_a_packet"], "packet_peer")
             .by(Reachability)
             .without(&["fifo", "stage"]),
-        contract("herald", "tells_only_of_what_has_left", &["tells_of_a_status"], "gone")
-            .without(&["fifo"]),
+        contract(
+            "herald",
+            "tells_only_of_what_has_left",
+            &["tells_of_a_status"],
+            "completed_valid",
+        )
+        .stuck_high()
+        .without(&["fifo"]),
         contract(
             "status_maker",
             "never_flushes_without_an_error",
@@ -163,10 +174,9 @@ fn of_the_bridge() -> Vec<Proof> {
         )
         .by(Reachability),
         contract("queue_registers", "keeps_the_last_ring", &["rings"], "handle"),
-        Proof {
-            fault: Fault { wire: "in_use", value: "~0", breaks: "grants_only_slots_in_use" },
-            ..contract("export_table", "grants_only_slots_in_use", &["grants"], "").by(Induction(2))
-        },
+        contract("export_table", "grants_only_slots_in_use", &["grants"], "in_use")
+            .stuck_high()
+            .by(Induction(2)),
         contract("import_table", "wants_a_drain_until_it_starts", &["drains"], "wants_drain"),
         contract("gatherer", "begins_a_run_at_a_store_to_data", &["grows"], "held_block"),
         contract("doorbell", "rings_only_for_a_whole_doorbell", &["rings"], "queue_vi"),

@@ -26,6 +26,7 @@ use scivia_sim::ModelError;
 
 pub use goal::{Goal, goals, with_premises};
 pub use proof::{Fault, Method, Proof};
+pub(crate) use prover::Judgement;
 pub use prover::{Outcome, Prover, Refutation};
 
 /// Those that `scivia verify --formal` runs.

@@ -33,6 +33,16 @@ pub struct Refutation {
     pub wave: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Judgement {
+    Holds,
+    FailsFromReset,
+    /// Perhaps only from a state that cannot arise.
+    FailsInStep,
+    /// The solver ran out of time.
+    Open,
+}
+
 impl Prover<'_> {
     /// Fails if a tool is missing.
     pub fn find_tools() -> Result<(), Error> {
@@ -52,14 +62,19 @@ impl Prover<'_> {
         Ok(outcomes)
     }
 
-    /// Whether the goal's assertions are proved, if the solver can tell. Seeks no explanation.
-    pub(crate) fn holds(&self, goal: &Goal) -> Result<Option<bool>, Error> {
+    /// Seeks no explanation.
+    pub(crate) fn judge(&self, goal: &Goal) -> Result<Judgement, Error> {
         let folder = tempfile::tempdir()?;
         let model = Model::read(&[goal], self.rtl, folder.path())?;
-        Ok(match Attempt::new(&goal.proof, &model, self.seconds).decide()? {
-            Answer::Holds => Some(true),
-            Answer::Fails { .. } => Some(false),
-            Answer::Open(_) => None,
+        let attempt = Attempt::new(&goal.proof, &model, self.seconds);
+        Ok(match attempt.decide()? {
+            Answer::Holds => Judgement::Holds,
+            Answer::Open(_) => Judgement::Open,
+            Answer::Fails { cycle: Some(_), .. } => Judgement::FailsFromReset,
+            Answer::Fails { cycle: None, .. } => match attempt.search_from_reset()? {
+                Answer::Fails { .. } => Judgement::FailsFromReset,
+                _ => Judgement::FailsInStep,
+            },
         })
     }
 

@@ -96,6 +96,7 @@ impl<'a> Hunt<'a> {
     pub fn fate(&self, mutant: u32) -> Fate {
         let facts = self.journal.facts();
         match self.killer(&facts, mutant) {
+            Some(case) if facts.fail_in_step.contains(&mutant) => Fate::KilledInStep(case.clone()),
             Some(case) => Fate::Killed(case.clone()),
             None if facts.equivalent.contains(&mutant) => Fate::Equivalent,
             None => Fate::Survived {

@@ -36,6 +36,8 @@ pub enum Entry {
         mutant: u32,
         case: String,
     },
+    /// Of the proof that kills it, only the step of the induction is known to fail.
+    FailsInStep(u32),
     Equivalent(u32),
     Unproved(u32),
 }
@@ -57,6 +59,7 @@ pub struct Facts {
     pub killers: BTreeMap<u32, String>,
     /// Cases that killed in another build, whose properties may have been different.
     pub past_killers: BTreeMap<u32, String>,
+    pub fail_in_step: BTreeSet<u32>,
     pub equivalent: BTreeSet<u32>,
     pub unproved: BTreeSet<u32>,
 }
@@ -123,6 +126,7 @@ impl Facts {
             }
             Entry::Stalled(mutant) => _ = self.stalled.insert(mutant),
             Entry::Killed { mutant, case } => _ = self.killers.insert(mutant, case),
+            Entry::FailsInStep(mutant) => _ = self.fail_in_step.insert(mutant),
             Entry::Equivalent(mutant) => _ = self.equivalent.insert(mutant),
             Entry::Unproved(mutant) => _ = self.unproved.insert(mutant),
         }

@@ -49,6 +49,8 @@ pub struct Plan {
 pub enum Fate {
     /// This case or proof fails with the mutant alone, and passes without it.
     Killed(String),
+    /// Likewise for the step of this proof's induction, but no way from reset was found.
+    KilledInStep(String),
     Equivalent,
     Survived {
         /// Whether its bit ever differed, after the first reset.

@@ -6,7 +6,7 @@ use super::build::Mutated;
 use super::journal::{Entry, Journal};
 use super::stages::run_stage;
 use super::{Error, Mutant, Progress};
-use crate::formal::{Goal, Prover};
+use crate::formal::{Goal, Judgement, Prover};
 
 pub struct Proofs<'a> {
     pub sound: &'a Rtl,
@@ -33,19 +33,31 @@ impl Proofs<'_> {
                 goals.sort_by_key(|goal| goal.spans.len());
                 goals.dedup_by(|later, earlier| later.shares_its_model_with(earlier));
                 goals.retain(|goal| !journal.facts().has_spared(&goal.name, *number));
-                let holds = |goal, is_on| -> Result<_, Error> {
+                let judge = |goal, is_on| -> Result<_, Error> {
                     let rtl = &mutated.for_proof(self.sound, *number, is_on)?;
-                    Ok(Prover { rtl, seconds: self.seconds, tries_faults: false }.holds(goal)?)
+                    Ok(Prover { rtl, seconds: self.seconds, tries_faults: false }.judge(goal)?)
                 };
                 for goal in goals {
-                    let case = goal.name.clone();
-                    if holds(goal, true)? != Some(false) {
-                        let (mutants, activated) = (vec![*number], [].into());
-                        journal.record(Entry::Spared { case, mutants, activated })?;
-                    } else if holds(goal, false)? == Some(true) {
-                        return journal.record(Entry::Killed { mutant: *number, case });
-                    } else {
-                        return Err(Error::Unmutated { case, reason: "it is not proved".into() });
+                    let (case, mutant) = (goal.name.clone(), *number);
+                    match judge(goal, true)? {
+                        Judgement::Open => {}
+                        Judgement::Holds => {
+                            let (mutants, activated) = (vec![mutant], [].into());
+                            journal.record(Entry::Spared { case, mutants, activated })?;
+                        }
+                        failure => match judge(goal, false)? {
+                            Judgement::Open => {}
+                            Judgement::Holds => {
+                                if failure == Judgement::FailsInStep {
+                                    journal.record(Entry::FailsInStep(mutant))?;
+                                }
+                                return journal.record(Entry::Killed { mutant, case });
+                            }
+                            _ => {
+                                let reason = "it is not proved".into();
+                                return Err(Error::Unmutated { case, reason });
+                            }
+                        },
                     }
                 }
                 Ok(())

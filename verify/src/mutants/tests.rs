@@ -84,14 +84,15 @@ fn a_proof_kills_only_what_it_spans_and_only_if_it_is_asked_for() {
     goals.retain(|goal| goal.spans.len() == 1);
     let mut kills = 0;
     for (mutant, fate) in campaign.run(&[], (&goals, 300), &|_, _, _| ()).unwrap() {
-        if let Fate::Killed(proof) = fate {
+        if let Fate::Killed(proof) | Fate::KilledInStep(proof) = fate {
             let killer = goals.iter().find(|goal| goal.name == proof).unwrap();
             assert!(killer.spans.contains(&mutant.module), "{mutant:?}");
             kills += 1;
         }
     }
     assert!(kills > 0, "{:?}", campaign.mutants);
-    assert!(!fates(&campaign, &[]).unwrap().iter().any(|fate| matches!(fate, Fate::Killed(_))));
+    let is_killed = |fate: &Fate| matches!(fate, Fate::Killed(_) | Fate::KilledInStep(_));
+    assert!(!fates(&campaign, &[]).unwrap().iter().any(is_killed));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use scivia_spec::registers::datagram_to;
 use crate::{
     Device, Driver, Error, Fate,
     agent::adapter::{Event, Outcome, Source},
-    nic::{self, tags},
+    nic::{self, rotation},
 };
 
 /// Events that are read at a time.
@@ -24,7 +24,7 @@ pub(super) struct Datagrams {
 impl Datagrams {
     /// Cookies rotate, so that a late outcome is not taken for another datagram's.
     pub fn begin(&mut self, node: u16) -> Result<u16, Error> {
-        let mut cookies = tags::after(self.latest, datagram_to::COOKIE.max() as u16);
+        let mut cookies = rotation::after(self.latest, datagram_to::COOKIE.max() as u16);
         self.latest = cookies
             .find(|cookie| !self.open.contains_key(cookie))
             .ok_or(Error::Exhausted("datagrams"))?;

@@ -90,6 +90,10 @@ impl Logic for HoldDown {
         let calms = up & in_use & tick & ticks.any() & (level > 0);
         let doubles = returns & (level < HOLD_LEVELS as u64 - 1);
         assert("doubles_and_halves", level == past(level + doubles - calms.resize::<3>()));
+        if past(!in_use) {
+            let waited = if up { ticks + (tick & self.has_been_up.q.val()) } else { 0.into() };
+            assert("counts_the_ticks_that_it_is_up", ticks == past(waited));
+        }
         assert("starts_afresh", self.has_been_up.q.val() | !(in_use | phase.any()));
         cover("is_used", self.usable.val());
     }

@@ -68,5 +68,14 @@ impl Logic for Scrubber {
         let is_due = self.new_lap.val() & (dry_laps == 3) & !idle.go;
         assert("restores_go_after_three", self.restores_go.val() == (role.scrubber & is_due));
         assert("changes_no_idle_unless_elected", role.scrubber | (self.idle_out.val() == idle));
+        if role.scrubber {
+            let is_quiet =
+                self.pauses.val() & !past(self.pauses.val() & (self.disturbs.val() | disturbed));
+            let given = self.idle_out.val().lap;
+            assert(
+                "begins_laps_unless_it_pauses",
+                given == if is_quiet { past(given) } else { !idle.lap },
+            );
+        }
     }
 }

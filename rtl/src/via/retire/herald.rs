@@ -121,6 +121,7 @@ impl Logic for Herald {
     }
 
     fn check(&mut self) {
+        assume("few_statuses_are_on_their_way", gone < 30);
         if self.broke.fires() {
             cover("error_breaks_on_transport", news.fault == Fault::Transport);
             cover("error_breaks_on_no_receive", news.fault == Fault::NoReceive);
@@ -135,7 +136,8 @@ impl Logic for Herald {
         dff_setup!(self, clock, untold);
         let untold = self.untold.q.val();
         self.untold.d.next = untold + self.written.val() - self.completed.fires().resize::<5>();
-        assert("tells_only_of_what_has_left", untold == gone + self.completed.valid.val());
+        assert("counts_each_status", untold == gone + self.completed.valid.val());
+        assert("tells_only_of_what_has_left", !self.completed.valid.val() | untold.any());
         assert("holds_its_notices", self.completed.is_steady() & self.broke.is_steady());
         assert("holds_its_report", self.report.is_steady());
         cover("tells_of_a_status", self.completed.fires());

@@ -71,7 +71,9 @@ fn evaluate(graph: &Graph<Special>, state: &[Level], in_reset: bool, choice: Cho
         gates.push(match *gate {
             Gate::Zero => Some(false),
             Gate::Input | Gate::Special(Special::Lookup(_)) => None,
-            Gate::Special(Special::Unknown(usual)) => level(&gates, usual).filter(|high| !high),
+            Gate::Special(Special::Unknown(usual)) => {
+                level(&gates, usual).filter(|high| !high && !in_reset)
+            }
             Gate::Special(Special::Edge) => in_reset.then_some(true),
             Gate::Special(Special::Reset) => Some(in_reset),
             Gate::Register(index) => state[index],

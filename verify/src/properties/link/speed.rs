@@ -138,6 +138,7 @@ mod ring_of_eight {
 
 #[cfg(test)]
 mod without_go_bits {
+    use super::super::start_up::a_stream_that_ends_a_pause_holds_up_no_lap;
     use super::*;
 
     fn hotspot_starves_the_last_sender(rig: &Rig, (): ()) -> Verdict {
@@ -148,6 +149,7 @@ mod without_go_bits {
 
     properties! {
         design: "topology: {ring: 4}\nlink: {go_bits: false}";
+        a_stream_that_ends_a_pause_holds_up_no_lap: 1 cases of Just(());
         hotspot_starves_the_last_sender: 1 cases of Just(());
     }
 }

@@ -171,6 +171,28 @@ fn false_laps_die_out(rig: &Rig, (members, flips): (usize, Vec<bool>)) -> Verdic
     Ok(())
 }
 
+/// Member 0 scrubs, and its own packet leaves words in its bypass FIFO as the stream passes.
+pub(super) fn a_stream_that_ends_a_pause_holds_up_no_lap(rig: &Rig, (): ()) -> Verdict {
+    let ids = Vec::from_iter(0..*sizes(rig.design()).end() as u16);
+    let mut ring = Ring::of(rig, &ids, Floating::Zeros)?;
+    ring.come_up()?;
+    let (lap, last) = (ring.timing.longest_lap, ring.len() - 1);
+    ring.run((PAUSE_PERIOD - 1) * lap + lap / 2 - ring.cycle)?;
+    ring.send(0, 1, Shape::LONG);
+    (0..40).for_each(|_| ring.send(last, usize::from(last > 1), Shape::LONG));
+    let (mut laps, mut latest_flag) = (Vec::new(), 0);
+    for _ in 0..3 * lap {
+        ring.tick_with(|cable, word| {
+            if cable == 0 && std::mem::replace(&mut latest_flag, word.flag) | word.flag == 0 {
+                laps.push(idle::LAP.get(word.data >> 56));
+            }
+        })?;
+    }
+    laps.dedup();
+    assert!(laps.len() > 2, "the scrubber's idles had the lap bits {laps:?}");
+    Ok(())
+}
+
 fn any_ids(design: &Design) -> impl Strategy<Value = Vec<u16>> + use<> {
     let id = prop_oneof![0..16_u16, 0..FIRST_RESERVED_ID as u16];
     prop::collection::btree_set(id, sizes(design)).prop_map(Vec::from_iter).prop_shuffle()
@@ -185,6 +207,7 @@ properties! {
         (sizes(design), any_traffic(20), vec((0..8_usize, prop_oneof![0..100_u64, 190..260_u64]), 1..4));
     nobody_is_up_before_the_scrubber(design): 2 cases of (Just(*sizes(design).end()), 0..8_usize);
     id_of_a_member_that_left_does_not_win(design): 3 cases of (sizes(design), 195..230_u64);
+    a_stream_that_ends_a_pause_holds_up_no_lap: 1 cases of Just(());
     false_laps_die_out(design): 3 cases of (sizes(design), vec(any::<bool>(), 0..40));
     false_candidate_does_not_go_round_for_ever(design): 3 cases of (sizes(design), 0..100_u64);
 }

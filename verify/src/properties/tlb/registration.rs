@@ -2,7 +2,7 @@
 
 use scivia_host::{Device, Driver, Rights, ViAttributes};
 use scivia_sim::pcie::{ReadFault, Settings};
-use scivia_sim::{Buffer, Event};
+use scivia_sim::{Buffer, Cluster, Event, Setup};
 use scivia_spec::descriptor::{RDMA_WRITTEN, SENT, status};
 use scivia_spec::page_table::PAGE_BYTES;
 use scivia_spec::registers::{TLB_INVALIDATE, tlb_invalidate};
@@ -80,15 +80,15 @@ fn nothing_lands_after_a_process_has_died(rig: &Rig, (host, delay): (Settings, u
 }
 
 fn new_driver_takes_over_from_one_that_died(rig: &Rig, (host, delay): (Settings, u64)) -> Verdict {
-    let mut pair = Pair::new(rig, host)?;
+    // So the new driver's first tag and VI have the numbers of the old one's.
+    let setup = Setup { host, scattered: false, ..rig.setup() };
+    let mut pair = Pair::on(Cluster::new(rig.design(), rig.rtl(), setup)?)?;
     let (source, target) = (pair.noise(rig, 0, LONG)?, pair.cluster.buffer(1, LONG)?);
     pair.expect(&[&[target], &[target]])?;
     start_writing(&mut pair, source, target, delay)?;
-    let tag = pair.cluster.tag(1)?;
     pair.receiver.vi = pair.cluster.driver(1, |driver, device| {
         *driver = Driver::open(device)?;
-        // The cluster goes on using the old driver's tag.
-        while driver.create_tag()? != tag {}
+        let tag = driver.create_tag()?;
         driver.create_vi(device, ViAttributes::new(tag, 1).with_rdma_write(true))
     })?;
     let outcome = assert_cut_short(&mut pair, source, target)?;

@@ -33,7 +33,10 @@ impl Pair {
     }
 
     pub fn new(rig: &Rig, host: Settings) -> Fallible<Self> {
-        let mut cluster = rig.cluster(host)?;
+        Self::on(rig.cluster(host)?)
+    }
+
+    pub fn on(mut cluster: Cluster) -> Fallible<Self> {
         let [sender, receiver] = cluster.connect(0, 1)?;
         Ok(Self { cluster, sender, receiver, connection: 1000 })
     }

@@ -44,16 +44,16 @@ fn offsets_with_nothing_to_read_give_zero(rig: &Rig, page: u64) -> Verdict {
 
 fn commands_in_the_wrong_state_do_nothing(rig: &Rig, (): ()) -> Verdict {
     let mut pair = Pair::plain(rig)?;
-    let vi = pair.sender.vi.index().into();
+    let vi = u64::from(pair.sender.vi.index());
     for command in [Command::Open, Command::Connect] {
         assert_eq!(
             run(&mut pair, command, vi)?,
             context_status::STATE.put(State::Connected as u64)
         );
     }
-    // The first context that is missing, and the first whose low bits name a real one.
+    // The first context that is missing, and one whose low bits name the open one.
     let contexts = rig.design().params().contexts as u64;
-    for missing in [contexts, contexts.next_power_of_two()] {
+    for missing in [contexts, contexts.next_power_of_two() + vi] {
         for &command in Command::ALL.iter().filter(|_| missing < MAX_CONTEXTS) {
             assert_eq!(run(&mut pair, command, missing)?, 0);
         }
@@ -62,12 +62,13 @@ fn commands_in_the_wrong_state_do_nothing(rig: &Rig, (): ()) -> Verdict {
 }
 
 fn packet_for_a_missing_context_is_refused(rig: &Rig, (): ()) -> Verdict {
-    let alias = rig.design().params().contexts.next_power_of_two() as u64;
     let mut pair = Pair::plain(rig)?;
     let (sender, receiver) = (pair.sender, pair.receiver);
+    let own = u64::from(receiver.vi.index());
+    let alias = rig.design().params().contexts.next_power_of_two() as u64 + own;
     pair.disconnect()?;
-    // With every context present, the last one stands in: it is closed.
-    let peer = Peer::new(1, alias.min(MAX_CONTEXTS - 1) as u16, 7);
+    // With every context present, a closed one stands in.
+    let peer = Peer::new(1, if alias < MAX_CONTEXTS { alias } else { own ^ 1 } as u16, 7);
     pair.cluster.driver(0, |driver, device| driver.connect(device, sender.vi, peer))?;
     pair.connect_end(receiver, sender, 7)?;
     pair.expect(&[&[]])?;

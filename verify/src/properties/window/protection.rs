@@ -88,8 +88,8 @@ fn an_unmapped_address_harms_nobody(rig: &Rig, (host, nodes): Case) -> Verdict {
     let mut shared = Shared::page(rig, cluster, nodes)?;
     let (layout, import) = (rig.design().params().window_layout(), shared.window.import);
     let past_control_pages = layout.control(layout.slots()) + import.control();
-    let others =
-        (2..layout.slots()).rev().take(2).flat_map(|n| [layout.window(n), layout.control(n)]);
+    let unmapped = (1..layout.slots()).filter(|&slot| slot != u64::from(import.index()));
+    let others = unmapped.rev().take(2).flat_map(|n| [layout.window(n), layout.control(n)]);
     let pages = others
         .chain([0])
         .chain((past_control_pages < layout.slot_bytes).then_some(past_control_pages));
