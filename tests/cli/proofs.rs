@@ -87,8 +87,12 @@ fn large_induction_proves_a_port_and_finds_an_edit_of_it() {
 #[test]
 fn every_proof_has_a_module() {
     let (here, mut idle) = (Workspace::new(), formal::built_in());
-    let with_every_port: &[&str] = &["host.register_port=true"];
-    for (example, keys) in [("axi.yaml", with_every_port), ("torus.yaml", &[][..])] {
+    let designs: [(_, &[_]); 3] = [
+        ("axi.yaml", &["host.register_port=true", "link.phy=narrow"]),
+        ("axi.yaml", &["link.phy=stream"]),
+        ("torus.yaml", &["link.phy=ddr16"]),
+    ];
+    for (example, keys) in designs {
         let goals = formal::goals(&Design::load(here.path(example), keys).unwrap(), &idle).unwrap();
         let found = Vec::from_iter(goals.iter().map(|goal| (goal.proof.block, goal.proof.promise)));
         idle.retain(|proof| !found.contains(&(proof.block, proof.promise)));

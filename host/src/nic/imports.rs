@@ -102,7 +102,7 @@ pub(crate) struct Imports {
 
 impl Imports {
     pub fn count(&self) -> u64 {
-        self.layout.imports as u64
+        self.layout.imports
     }
 
     /// If the node was `used` by an earlier driver, withdraws what that left.

@@ -11,13 +11,11 @@ use crate::formal::hierarchy::Hierarchy;
 use crate::formal::model::LEFT_TO_THEIR_BLOCKS;
 
 /// Between them they have every block that makes a claim.
-const DESIGNS: [&str; 5] = [
-    "topology: {torus: [2, 2]}",
-    "topology: {ring: 2}\n\
+const DESIGNS: [&str; 3] = [
+    "topology: {torus: [2, 2]}\nlink: {phy: ddr16}",
+    "topology: {ring: 2}\nlink: {phy: stream}",
+    "topology: {ring: 2}\nlink: {phy: narrow}\n\
      host: {bus: axi4, register_port: true, export: [{base: 0, size: 1MiB, access: rw}]}",
-    "topology: {ring: 2}\nhost: {bus: axi4}\nlink: {phy: ddr16}",
-    "topology: {ring: 2}\nhost: {bus: axi4}\nlink: {phy: narrow}",
-    "topology: {ring: 2}\nhost: {bus: axi4}\nlink: {phy: stream}",
 ];
 
 /// As Yosys reads a pattern.
