@@ -13,7 +13,7 @@ campaign() {
   local title=$1 report=$scratch/report.json counts
   shift
   once "$scivia" verify "$@" --formal --seed "$seed" --json \
-    --journal "${progress:-$scratch}/mutants-${title// /-}-$seed.journal" >"$report"
+    --journal "${progress:-$scratch}/mutants-${title// /-}-$seed.journal" >"$report" || { cat "$report" && return 1; }
   from_json "'\n'.join('{block}: {module}, line {line}: {change}\n  {rerun}'.format_map(fate)
     for fate in r['mutants']['fates'] if fate['fate'] == 'survived')" <"$report"
   counts=$(from_json "'{killed} {survived} {equivalent}'.format_map(r['mutants'])" <"$report")

@@ -45,15 +45,16 @@ impl Mutated {
             switches.entry(module).or_default().push((*number, switch));
         }
         // Verilator takes a wire that has several drivers for a loop, if one of them reads it.
-        script += "write_rtlil mutated.il\nsplitnets -driver w:$*\nwrite_verilog -noattr mutated.v";
+        script += "write_rtlil mutated.il\nsplitnets -driver\nwrite_verilog -noattr mutated.v";
         let verilog = workshop.product(&script, "mutated.v")?;
 
         let mut modules = Vec::from_iter(switches.into_iter().map(|(name, switches)| {
             let start = verilog.find(&format!("\nmodule {name}(")).expect("Yosys writes it");
+            let logic = verilog[start..].split("\nendmodule").next().unwrap_or_default();
             Module {
                 name: name[workshop.prefix.len()..].to_owned(),
                 lines: netlist.modules[name].attributes.span().expect("it has a place").lines,
-                logic: verilog[start..].split("\nendmodule").next().unwrap_or_default().to_owned(),
+                logic: [logic, &rejoined(logic)].concat(),
                 switches,
             }
         }));
@@ -95,10 +96,42 @@ impl Module {
     }
 }
 
+/// Declares again each wire that Yosys has split into parts such as `\count[3:2] `, since checks
+/// may read it.
+fn rejoined(logic: &str) -> String {
+    let mut wires = BTreeMap::<&str, Vec<(u32, &str)>>::new();
+    for line in logic.lines().filter(|line| line.starts_with("  wire") || line.starts_with("  reg"))
+    {
+        let part = line.split_whitespace().find_map(|word| word.strip_prefix('\\'));
+        if let Some((name, range)) = part.and_then(|part| part.split_once('['))
+            && let Some(Ok(top)) = range.split([':', ']']).next().map(str::parse)
+        {
+            wires.entry(name).or_default().push((top, range));
+        }
+    }
+    String::from_iter(wires.into_iter().map(|(name, mut parts)| {
+        parts.sort_by_key(|&part| Reverse(part));
+        let joined = Vec::from_iter(parts.iter().map(|(_, range)| format!("\\{name}[{range} ")));
+        format!("\n  wire [{}:0] {name} = {{{}}};", parts[0].0, joined.join(", "))
+    }))
+}
+
 /// A module's checks, after the constants that they may name. Yosys has seen none of them.
 fn checks(module: &str) -> String {
     let Some((logic, checks)) = module.split_once(CHECKS) else { return String::new() };
     let lines = logic.split_inclusive('\n');
     let constants = String::from_iter(lines.filter(|line| line.starts_with("  localparam ")));
     [&constants, CHECKS, checks].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wire_that_was_split_keeps_its_name() {
+        let logic =
+            "  wire \\sum[0] ;\n  reg [10:2] \\sum[10:2] ;\n  wire \\sum[1] ;\n  wire [3:0] whole;";
+        assert_eq!(rejoined(logic), "\n  wire [10:0] sum = {\\sum[10:2] , \\sum[1] , \\sum[0] };");
+    }
 }

@@ -110,7 +110,8 @@ fn stalled_flows_leave_slots_for_others_and_resume_when_called(rig: &Rig, live: 
     }
     let start = testbed.now();
     let last = testbed.post_many(testbed.flow(0, 1, live), MESSAGE256, 20);
-    assert_eq!(testbed.wait(last, 20 * 200)?, status::DONE);
+    // Where probes are rare, a stalled lane's one wait for room may be yet to come.
+    assert_eq!(testbed.wait(last, 20 * 200 + 3 * testbed.timing.room_wait)?, status::DONE);
 
     // A parked flow sends only a rare probe.
     let waits =
