@@ -28,7 +28,7 @@ campaign() {
 campaign 'PCIe node' examples/ring.yaml --mutants 280
 campaign 'AXI4 torus node' examples/axi.yaml --set 'topology.torus=[3, 2]' --mutants 180
 campaign 'switched fabric' examples/axi.yaml --set 'topology={rings: {a: [0, 1, 4], b: [2, 3, 4]}, switches: [4]}' \
-  --mutants 40 --mutants-in fabric --mutants-in steward
+  --mutants 40 --mutants-in fabric --mutants-in switch
 for phy in elastic ddr16 narrow stream; do
   campaign "$phy" examples/axi.yaml --set "link.phy=$phy" --only phy:: --only proof:: --mutants 15 --mutants-in phy
 done

@@ -93,7 +93,8 @@ impl Logic for Signpost {
                 wish == if is_own { exit } else { self.links.val().resize::<WAYS>() },
             );
             assert("passes_nothing_stale", !self.stale.val());
-            cover("keeps_a_packet", is_own);
+            // A switch has no exit for a request of its own.
+            cover("keeps_a_packet", is_own | !bits::<WAYS>(self._host | self._steward).any());
         }
     }
 }

@@ -51,10 +51,9 @@ fn a_lane_keeps_going_whatever_the_others_hold(rig: &Rig, live: usize) -> Verdic
 
 /// Each flow that stalls takes as many slots as it can get, and the next has fewer.
 fn thirty_stalled_flows_leave_a_slot_in_every_lane(rig: &Rig, lane: usize) -> Verdict {
-    let count = rig.design().params().nodes.min(8);
-    let mut testbed = Testbed::new(rig, count, 0)?;
+    let mut testbed = Testbed::new(rig, 8, 0)?;
     let mut flows: Vec<_> =
-        (0..4 * count).map(|at| testbed.flow(0, at / 4, at as u64 % 4)).collect();
+        (0..4 * testbed.nodes.len()).map(|at| testbed.flow(0, at / 4, at as u64 % 4)).collect();
     flows.iter().for_each(|&flow| _ = testbed.post_many(flow, MESSAGE16, 1));
     testbed.finish()?;
     let live = flows.remove(lane);
@@ -71,11 +70,10 @@ fn thirty_stalled_flows_leave_a_slot_in_every_lane(rig: &Rig, lane: usize) -> Ve
 
 /// All nodes but the first send to it while it has no room, and are parked one after another.
 fn parked(rig: &Rig, each: usize) -> Checked<(Testbed, Vec<Id>)> {
-    let count = rig.design().params().nodes.min(6);
-    let mut testbed = Testbed::new(rig, count, 0)?;
+    let mut testbed = Testbed::new(rig, 6, 0)?;
     testbed.nodes[0].bridge.pace(0, 0);
     let mut firsts = Vec::new();
-    for from in 1..count {
+    for from in 1..testbed.nodes.len() {
         firsts.push(testbed.post_many(testbed.flow(from, 0, 0), MESSAGE16, each) + 1 - each);
         testbed.run(if from == 1 { testbed.timing.room_wait + 500 } else { 300 })?;
     }
