@@ -6,21 +6,26 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Names a finished `libvipl.a`, for builds that may not run Cargo within Cargo.
+/// Names a finished static library of `scivia-mpi`, for builds that may not run Cargo within Cargo.
 const PREBUILT: &str = "SCIVIA_VIPL_LIBRARY";
-const HEADERS: &str = "host/vipl/c/include";
+const HEADERS: [&str; 2] = ["host/vipl/c/include", "host/mpi/include"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");
-    println!("cargo::rerun-if-changed={HEADERS}");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let library =
         env::var_os(PREBUILT).map_or_else(|| build_library(&out), |path| Ok(path.into()))?;
 
-    let mut files = vec![("libvipl.a".to_owned(), library)];
-    for header in fs::read_dir(HEADERS)? {
-        let header = header?;
-        files.push((header.file_name().display().to_string(), header.path()));
+    // VIPL and MPI are in one archive. The other is empty, and lets a Makefile say `-lmpi`.
+    fs::write(out.join("empty.a"), "!<arch>\n")?;
+    let mut files =
+        vec![("libvipl.a".to_owned(), library), ("libmpi.a".into(), out.join("empty.a"))];
+    for folder in HEADERS {
+        println!("cargo::rerun-if-changed={folder}");
+        for header in fs::read_dir(folder)? {
+            let header = header?;
+            files.push((header.file_name().display().to_string(), header.path()));
+        }
     }
     files.sort();
     let (mut hash, mut entries) = (DefaultHasher::new(), String::new());
@@ -45,7 +50,7 @@ fn build_library(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
         "rustc",
         "--locked",
         "--package",
-        "scivia-vipl-c",
+        "scivia-mpi",
         "--lib",
         "--crate-type",
         "staticlib",
@@ -64,5 +69,5 @@ fn build_library(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
     if !cargo.status()?.success() {
         return Err("the C library did not build".into());
     }
-    Ok(folder.join(target).join(profile).join("libvipl.a"))
+    Ok(folder.join(target).join(profile).join("libmpi.a"))
 }

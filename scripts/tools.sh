@@ -33,6 +33,8 @@ debian_package() {
     venv) echo python3-venv ;;
     tclsh) echo tcl ;;
     sta) echo opensta ;;
+    mpicc.mpich) echo libmpich-dev ;;
+    mpiexec.mpich) echo mpich ;;
     *) echo "$1" ;;
   esac
 }

@@ -15,7 +15,7 @@ static KIT: (&str, &[(&str, &[u8])]) = include!(concat!(env!("OUT_DIR"), "/kit.r
 const WRAPPED: &str = "-Wl,--wrap=gethostname,--wrap=uname,--wrap=gethostbyname,--wrap=getaddrinfo";
 const LIBRARIES: [&str; 4] = ["-lvipl", "-lpthread", "-ldl", "-lm"];
 
-/// Run the C compiler with vipl.h and its library at hand
+/// Run the C compiler with vipl.h, mpi.h and their library at hand
 ///
 /// The compiler is $CC, or else cc. In a Makefile, write CC="scivia cc".
 #[derive(clap::Args)]

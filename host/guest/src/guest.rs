@@ -1,5 +1,6 @@
 //! [`System`], as requests to the machine.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -47,6 +48,10 @@ impl System for Guest {
         Pins::try_lock().is_some_and(|pins| pins.read(region, address, bytes).is_some())
     }
 
+    fn still_maps(&self, region: Region, pages: Range<u64>) -> bool {
+        Pins::lock().still_maps(region, pages).unwrap_or(false)
+    }
+
     unsafe fn store(&self, mapping: &Mapping, offset: u64, bytes: &[u8]) -> Result<(), Error> {
         store(Place { mapping: *mapping, offset }, bytes, false)
     }
@@ -82,6 +87,10 @@ impl System for Guest {
             polls::grant(spare);
             RESTARTS.fetch_max(restarts, Ordering::Relaxed);
         }
+    }
+
+    fn explain(&self, awaited: Option<String>) {
+        ask(&Request::Explain(awaited));
     }
 
     fn restarts(&self) -> u64 {

@@ -15,6 +15,7 @@ mod polls;
 mod window;
 
 use std::io;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::time::Duration;
 
@@ -31,6 +32,9 @@ pub trait System: Sync {
     /// Reads registered bytes as the device would: from their frames, whatever the process has
     /// mapped at their address since. False if it cannot do so at once.
     fn read_registered(&self, region: Region, address: u64, bytes: &mut [u8]) -> bool;
+
+    /// Whether these whole pages of a region still lead to the frames that the device reaches.
+    fn still_maps(&self, region: Region, pages: Range<u64>) -> bool;
 
     /// Stores to a doorbell, a window or a control page. The bytes leave at once, behind all
     /// earlier stores.
@@ -56,6 +60,9 @@ pub trait System: Sync {
 
     /// Says that a poll has found nothing, and lets a little time pass.
     fn relax(&self);
+
+    /// Says what this thread waits for, in case it is for ever. It takes no time.
+    fn explain(&self, awaited: Option<String>);
 
     /// How often the agent had taken its NIC over again, by the last call or poll. It takes no time.
     fn restarts(&self) -> u64;

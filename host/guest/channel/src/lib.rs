@@ -85,6 +85,8 @@ pub enum Request {
     /// Stops the clock until `Forked`. Both give `Done`.
     Forking,
     Forked,
+    /// What the thread waits for, in a library's own words. Gives `Done`, and takes no time.
+    Explain(Option<String>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

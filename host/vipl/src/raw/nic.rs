@@ -125,6 +125,12 @@ impl Nic {
         ask!(self, Call::StandBy { nic: self.info.nic, seen }, Reply::Wakeups(count) => count)
     }
 
+    /// Gives a deadlock's message the words for what this thread waits for, or takes them back.
+    #[doc(hidden)]
+    pub fn explain(&self, awaited: Option<String>) {
+        self.system.explain(awaited);
+    }
+
     /// Raises the count of wake-ups.
     pub fn wake(&self) -> Result<(), Error> {
         ask!(self, Call::Wake { nic: self.info.nic })

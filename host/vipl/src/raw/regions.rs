@@ -1,6 +1,6 @@
 //! Registered memory, and the process's own record of it, which posting consults with no call.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use scivia_host::agent::{Call, Reply};
 use scivia_spec::{descriptor::Segment, page_table::PAGE_BYTES};
@@ -72,6 +72,15 @@ impl Nic {
         ask!(self, Call::Deregister { region })?;
         lock(&self.regions).0.remove(&(region.handle, region.address));
         Ok(())
+    }
+
+    /// Whether the process still has the region's own memory at these addresses. Once it has
+    /// unmapped them, the device goes on seeing the old. It takes a system call.
+    pub fn still_maps(&self, region: Region, addresses: Range<u64>) -> bool {
+        let start = addresses.start - addresses.start % PAGE_BYTES;
+        let end = addresses.end.checked_next_multiple_of(PAGE_BYTES).filter(|&end| end > start);
+        self.query_memory(region).is_ok()
+            && end.is_some_and(|end| self.system.still_maps(region, start..end))
     }
 
     pub fn query_memory(&self, region: Region) -> Result<MemoryAttributes, Error> {

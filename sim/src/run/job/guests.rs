@@ -31,6 +31,8 @@ pub(super) struct Thread {
     pub process: Process,
     pub state: State,
     pub streak: Streak,
+    /// What its library says that it waits for.
+    pub explanation: Option<String>,
     line: Line,
 }
 
@@ -170,6 +172,7 @@ impl Run<'_> {
                 process,
                 state,
                 streak: Streak::default(),
+                explanation: None,
                 line,
             });
             // Thread ids rise in the order of creation, whichever connects first.

@@ -112,8 +112,12 @@ impl Run<'_> {
     fn deadlock(&mut self, why: &str) -> Halt {
         let mut lines = Vec::new();
         for guest in &self.guests {
-            let mut waits = self.machine.waiting(guest.process);
-            for thread in self.threads.iter().filter(|thread| thread.process == guest.process) {
+            let threads = self.threads.iter().filter(|thread| thread.process == guest.process);
+            let mut waits = Vec::from_iter(threads.clone().flat_map(|it| it.explanation.clone()));
+            if waits.is_empty() {
+                waits = self.machine.waiting(guest.process);
+            }
+            for thread in threads {
                 waits.extend(thread.streak.retries.describe());
                 match thread.state {
                     State::Waiting { what, .. } if !what.is_empty() => waits.push(what.into()),

@@ -22,13 +22,14 @@ pub(super) struct Started {
 
 impl Started {
     /// `hosts` lists the nodes to which ranks are dealt.
-    pub fn new(job: &Job, seat: &Seat, hosts: &str) -> Result<Self, Error> {
+    pub fn new(job: &Job, seat: &Seat, hosts: &str, clock_hz: u64) -> Result<Self, Error> {
         let mut command = Command::new(&job.program);
         command.args(&job.arguments).env(Seat::VARIABLE, seat.to_variable());
         command
             .env("SCIVIA_RANK", seat.rank.to_string())
             .env("SCIVIA_SIZE", job.processes.to_string())
-            .env("SCIVIA_HOSTS", hosts);
+            .env("SCIVIA_HOSTS", hosts)
+            .env("SCIVIA_CLOCK_HZ", clock_hz.to_string());
         command.env("HOSTNAME", format!("node{}", seat.node));
         if seat.rank != 0 {
             command.stdin(Stdio::null());

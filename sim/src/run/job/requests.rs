@@ -222,6 +222,10 @@ impl Thread {
                 State::Polling { earliest, latest, reads_clock, spare: polls - 1 }
             }
             Request::TakeUnpinned => due(0, Response::Unpinned(loans.take_unpinned(process))),
+            Request::Explain(awaited) => {
+                self.explanation = awaited;
+                due(0, Response::Done)
+            }
             Request::Forking => State::Forking,
             Request::Forked | Request::Alive => due(0, Response::Done),
         }

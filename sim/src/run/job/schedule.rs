@@ -142,9 +142,10 @@ impl<'a> Run<'a> {
     fn start(&mut self) -> Result<(), Halt> {
         let topology = self.machine.cluster().design().topology().clone();
         let hosts = Vec::from_iter(topology.hosts().map(|node| node.to_string())).join(",");
+        let clock_hz = self.machine.cluster().design().clock_hz();
         for (rank, node) in (0..self.job.processes).zip(topology.hosts().cycle()) {
             let seat = Seat { rank, node, nodes: topology.nodes(), socket: self.socket.clone() };
-            self.ranks.push(Started::new(self.job, &seat, &hosts)?);
+            self.ranks.push(Started::new(self.job, &seat, &hosts, clock_hz)?);
             self.settle(Scope::Job)?;
         }
         Ok(())
