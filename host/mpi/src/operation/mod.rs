@@ -20,7 +20,10 @@ pub enum Operation {
 }
 
 /// An operation, and the type that it is to combine.
-pub struct Combiner(Box<dyn Fn(&Buffer, &Buffer)>);
+pub struct Combiner(Box<Combine>);
+
+/// Leaves its result in the second buffer.
+type Combine = dyn Fn(&Buffer, &Buffer);
 
 impl Operation {
     /// `handle` is what a user's function is told of the buffer's type.

@@ -90,7 +90,7 @@ impl Peer {
     pub fn new(rank: usize, connection: Option<Connection<Rider>>) -> Self {
         Self {
             rank,
-            wire: connection.map_or(Wire::Loop(VecDeque::new()), Wire::Card),
+            wire: connection.map(Box::new).map_or(Wire::Loop(VecDeque::new()), Wire::Card),
             jobs: VecDeque::new(),
             is_stalled: false,
             to_send: 0,

@@ -10,7 +10,7 @@ use crate::device::packet::Packet;
 use crate::device::port::Refused;
 
 pub enum Wire {
-    Card(Connection<Rider>),
+    Card(Box<Connection<Rider>>),
     /// It carries no RDMA, and so no rider.
     Loop(VecDeque<(Packet, Vec<u8>)>),
 }
