@@ -7,6 +7,7 @@ mod cli;
 mod completions;
 mod generate;
 mod init;
+mod protocols;
 mod routes;
 mod run;
 mod schema;
@@ -41,6 +42,7 @@ enum Command {
     Gen(generate::Args),
     Sim(Box<sim::Args>),
     Sweep(sweep::Args),
+    Protocols(protocols::Args),
     Verify(Box<verify::Args>),
     Synth(synth::Args),
     Boards(boards::Args),
@@ -60,6 +62,7 @@ impl Command {
             Self::Gen(args) => generate::run(args),
             Self::Sim(args) => sim::run(*args),
             Self::Sweep(args) => sweep::run(args),
+            Self::Protocols(args) => protocols::run(args),
             Self::Verify(args) => verify::run(*args),
             Self::Synth(args) => synth::run(args),
             Self::Boards(args) => boards::run(args),

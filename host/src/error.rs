@@ -29,7 +29,7 @@ pub enum Error {
     OutOfRange { what: &'static str, value: u64, least: u64, most: u64 },
     #[error("{0}")]
     Forbidden(&'static str),
-    #[error("the protection tag still has VIs, imports or registered memory")]
+    #[error("the protection tag still has VIs, mailboxes, imports or registered memory")]
     TagInUse,
     #[error("the page at {0:#x} is not mapped")]
     NotMapped(u64),
@@ -39,6 +39,8 @@ pub enum Error {
     NotIdle(State),
     #[error("another VI still holds that number for the same peer VI; choose another number")]
     ConnectionInUse,
+    #[error("mailbox {0} is in use; choose another number")]
+    MailboxInUse(u8),
     #[error("the VI is being closed; repeat the call that failed")]
     Closing,
     #[error(

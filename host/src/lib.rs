@@ -12,7 +12,8 @@ pub use error::Error;
 pub use manager::{Manager, Speeds};
 pub use nic::{
     Completion, CompletionQueue, Driver, Event, ExportAttributes, ExportLimits, Fate, Import,
-    NodeInfo, Peer, RegionInfo, Ring, RoutingStatus, Tag, Vi, ViAttributes, ViStatus, steward,
+    Mailbox, MailboxAttributes, NodeInfo, Peer, RegionInfo, Ring, RoutingStatus, Tag, Vi,
+    ViAttributes, ViStatus, steward,
 };
 pub use scivia_spec::{
     descriptor::{Remote, Segment, Side},

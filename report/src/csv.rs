@@ -115,7 +115,7 @@ fn figures(report: &Report) -> Vec<(String, String)> {
     flatten("", &json!(report))
 }
 
-fn row(first: &[String], rest: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn row(first: &[String], rest: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let rest = Vec::from_iter(rest);
     let cells = first.iter().map(String::as_str).chain(rest.iter().map(AsRef::as_ref));
     Vec::from_iter(cells.map(cell)).join(",") + "\n"

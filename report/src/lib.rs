@@ -3,6 +3,7 @@
 //! A [`Point`] is one run, and a [`Study`] any number of them. Nothing here simulates or writes.
 
 mod chart;
+mod comparison;
 mod csv;
 mod numbers;
 mod page;
@@ -12,5 +13,6 @@ mod point;
 mod study;
 mod timeline;
 
+pub use comparison::Comparison;
 pub use point::Point;
 pub use study::Study;

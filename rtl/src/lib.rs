@@ -11,6 +11,7 @@ mod export;
 mod fabric;
 mod harness;
 mod link;
+mod mailbox;
 mod network;
 mod node;
 mod notify;

@@ -60,6 +60,8 @@ pub struct Params {
     pub axi: Option<axi::Config>,
     pub config_space: ConfigSpaceKind,
     pub contexts: usize,
+    /// Up to 32, or none.
+    pub mailboxes: usize,
     pub tlb_entries: usize,
     pub tlb_ways: usize,
     /// Regions of other nodes that can be mapped at once.
@@ -92,6 +94,7 @@ impl Params {
             axi: None,
             config_space: ConfigSpaceKind::Own,
             contexts: 64,
+            mailboxes: 8,
             tlb_entries: 64,
             tlb_ways: 4,
             imports: 127,
@@ -151,6 +154,10 @@ impl Params {
         window::Layout::new(self.imports as u64, self.import_bytes)
     }
 
+    pub fn doorbell_bar_bytes(&self) -> u64 {
+        pci::doorbell_bar_bytes(self.contexts, self.mailboxes)
+    }
+
     pub fn window_bar_bytes(&self) -> u64 {
         self.window_layout().bar_bytes()
     }
@@ -167,7 +174,7 @@ impl Params {
         let bar = |number, bytes, is_wide| xilinx7::Bar { number, bytes, is_wide };
         [
             bar(pci::REGISTER_BAR, pci::REGISTER_BAR_BYTES, false),
-            bar(pci::DOORBELL_BAR, pci::doorbell_bar_bytes(self.contexts), true),
+            bar(pci::DOORBELL_BAR, self.doorbell_bar_bytes(), true),
             bar(pci::WINDOW_BAR, self.window_bar_bytes(), true),
         ]
     }

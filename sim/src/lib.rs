@@ -8,6 +8,8 @@ pub mod pcie;
 #[doc(hidden)]
 pub mod phy;
 #[doc(hidden)]
+pub mod protocols;
+#[doc(hidden)]
 pub mod residual;
 pub mod run;
 #[doc(hidden)]
@@ -31,8 +33,8 @@ pub use bench::{Bench, PortName, Receiver, Sender};
 #[doc(hidden)]
 pub use cluster::Tap;
 pub use cluster::{
-    Buffer, Cable, Cluster, DmaWrite, Endpoint, Event, Exported, Floating, NodeDevice, OpenAtomic,
-    OpenBarrier, OpenLoad, Reroute, Setup, Window,
+    Buffer, Cable, Cluster, DmaWrite, Endpoint, Event, Exported, Floating, Mail, Mailbox,
+    NodeDevice, OpenAtomic, OpenBarrier, OpenLoad, Reroute, Setup, Window,
 };
 pub use error::Error;
 pub use script::Script;

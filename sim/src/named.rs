@@ -2,12 +2,11 @@
 
 /// Declares such an enum, with `ALL`, `name`, `Display`, `FromStr` and `Deserialize`.
 ///
-/// The text in parentheses is what errors call a value. Names after `later` belong to features
-/// that the hardware lacks, and are refused as such.
+/// The text in parentheses is what errors call a value.
 macro_rules! named {
     (
         $(#[$attribute:meta])*
-        pub enum $enum:ident($what:literal $(, later $($later:literal)|+)?) {
+        pub enum $enum:ident($what:literal) {
             $($(#[$variant_attribute:meta])* $variant:ident = $name:literal,)+
         }
     ) => {
@@ -38,7 +37,7 @@ macro_rules! named {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
-                $crate::named::find(text, $what, &[$($name),+], &[$($($later),+)?])
+                $crate::named::find(text, $what, &[$($name),+])
                     .map(|index| Self::ALL[index])
             }
         }
@@ -54,16 +53,9 @@ macro_rules! named {
 }
 
 /// Where `text` stands in `names`, whatever its case and whether it has `_` or `-`.
-pub(crate) fn find(
-    text: &str,
-    what: &str,
-    names: &[&str],
-    later: &[&str],
-) -> Result<usize, String> {
+pub(crate) fn find(text: &str, what: &str, names: &[&str]) -> Result<usize, String> {
     let plain = text.trim().to_lowercase().replace('_', "-");
     names.iter().position(|name| *name == plain).ok_or_else(|| {
-        let cause =
-            if later.contains(&plain.as_str()) { "is not supported yet" } else { "is unknown" };
-        format!("the {what} `{}` {cause}; use one of {}", text.escape_debug(), names.join(", "))
+        format!("the {what} `{}` is unknown; use one of {}", text.escape_debug(), names.join(", "))
     })
 }

@@ -12,6 +12,7 @@ pub mod fabric;
 mod field;
 pub mod link;
 pub mod lock;
+pub mod mailbox;
 pub mod manager;
 pub mod notify;
 pub mod packet;

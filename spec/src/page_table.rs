@@ -26,6 +26,7 @@ pub const QUEUES: &[&str] = &[
     "incoming_data",
     "status",
     "queue_entries",
+    "mail",
     "page_walker",
     "invalidation",
 ];

@@ -7,7 +7,7 @@ pub const DEVICE_ID: u64 = 0x5C1A;
 /// The 32-bit BAR that holds the registers.
 pub const REGISTER_BAR: u64 = 0;
 pub const REGISTER_BAR_BYTES: u64 = 1 << 20;
-/// The 64-bit BAR that holds a doorbell page for each context and each completion queue.
+/// The 64-bit BAR that holds a doorbell page for each context, completion queue and mailbox.
 pub const DOORBELL_BAR: u64 = 2;
 /// The 64-bit BAR through which the CPU reaches other nodes' memory.
 pub const WINDOW_BAR: u64 = 4;
@@ -23,9 +23,11 @@ pub const COMPLETION_BOUNDARY: u64 = 128;
 /// So many reads of the window BAR can wait without holding up any other TLP.
 pub const WAITING_WINDOW_READS: usize = 500;
 
-/// The contexts' pages fill the lower half, and the completion queues' the upper.
-pub const fn doorbell_bar_bytes(contexts: usize) -> u64 {
-    2 * contexts.next_power_of_two() as u64 * PAGE_BYTES
+/// The contexts' pages come first and then the completion queues', each padded to a power of two.
+/// Any mailboxes' fill the upper half of a BAR that is larger for them.
+pub const fn doorbell_bar_bytes(contexts: usize, mailboxes: usize) -> u64 {
+    let halves = if mailboxes == 0 { 1 } else { 2 };
+    halves * crate::mailbox::first_page(contexts, mailboxes) * PAGE_BYTES
 }
 
 /// The bytes that a maximum payload or read request code stands for.

@@ -29,6 +29,7 @@ pub mod lane {
     pub const STORES: u64 = 1;
     /// Window loads and locks.
     pub const LOADS: u64 = 2;
+    /// And the mailboxes' messages.
     pub const DATAGRAMS: u64 = 3;
 }
 

@@ -156,12 +156,14 @@ pub(crate) struct Transport {
 pub(crate) struct Via {
     /// Virtual interfaces on each node, all of them open to users.
     pub contexts: Count<1, 4096>,
+    /// Mailboxes for short messages on each node. With 0 their hardware is left out.
+    pub mailboxes: Count<0, 32>,
     pub tlb: Tlb,
 }
 
 impl Default for Via {
     fn default() -> Self {
-        Self { contexts: Count(64), tlb: Tlb::default() }
+        Self { contexts: Count(64), mailboxes: Count(8), tlb: Tlb::default() }
     }
 }
 
@@ -230,6 +232,7 @@ impl Config {
             axi: self.host.axi(),
             config_space: self.host.config_space(),
             contexts: via.contexts.0,
+            mailboxes: via.mailboxes.0,
             tlb_entries: via.tlb.entries.0,
             tlb_ways: via.tlb.ways(),
             imports: window.imports.0,

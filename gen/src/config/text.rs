@@ -39,6 +39,7 @@ impl fmt::Display for Config {
         let Window { imports, import_size, exports, export_size } = window;
         line("via:".into(), "")?;
         line(format!("  contexts: {}", via.contexts.0), "virtual interfaces on each node")?;
+        line(format!("  mailboxes: {}", via.mailboxes.0), "for short messages; 0 leaves them out")?;
         line("  tlb:".into(), "")?;
         line(format!("    entries: {}", via.tlb.entries.0), "ways times a power of two")?;
         line(format!("    ways: {}", via.tlb.ways()), "")?;

@@ -9,7 +9,7 @@ use scivia_spec::{
 };
 
 use super::{Limits, Mapping, Service};
-use crate::{Error, Side};
+use crate::{Error, MailboxAttributes, Side};
 
 /// A device, for the length of one of the agent's turns.
 ///
@@ -55,6 +55,17 @@ pub(crate) trait Adapter {
     fn destroy_cq(&mut self, cq: u16) -> Result<(), Error>;
     /// Each completion is either in memory when this returns, or followed by an [`Event::Woke`].
     fn arm(&mut self, source: Source) -> Result<(), Error>;
+
+    /// Gives the mailbox's number and page. A device need have none.
+    fn open_mailbox(&mut self, _: &MailboxAttributes) -> Result<(u8, Mapping), Error> {
+        Err(Error::Exhausted("mailboxes, which only the card has"))
+    }
+    fn set_senders(&mut self, _mailbox: u8, _: Option<&[u16]>) -> Result<(), Error> {
+        Err(Error::Unknown("mailbox"))
+    }
+    fn close_mailbox(&mut self, _mailbox: u8) -> Result<(), Error> {
+        Err(Error::Unknown("mailbox"))
+    }
 
     fn export(
         &mut self,

@@ -15,9 +15,9 @@ mod tests;
 
 pub use calls::{
     Address, Answer, Answered, AsyncError, Call, CqId, CqInfo, ErrorCode, ExportId, ImportId,
-    ImportInfo, Limits, MAX_DISCRIMINATOR, Mapping, MemoryAttributes, NicId, NicInfo, Port,
-    ProcessId, Queue, Refusal, Region, Reliability, Reply, RequestId, Resource, Service, TagId,
-    ViAttributes, ViId, ViInfo, ViState,
+    ImportInfo, Limits, MAX_DISCRIMINATOR, MailboxId, MailboxInfo, MailboxOptions, Mapping,
+    MemoryAttributes, NicId, NicInfo, Port, ProcessId, Queue, Refusal, Region, Reliability, Reply,
+    RequestId, Resource, Service, TagId, ViAttributes, ViId, ViInfo, ViState,
 };
 use managers::Caller;
 pub use node::Agent;

@@ -45,7 +45,8 @@ pub(crate) struct Loopback {
 impl Loopback {
     /// It has the limits of the NIC beside it, so that one program suits both.
     pub fn new(nic: Facts) -> Self {
-        let limits = Limits { vis: CONTEXTS.into(), cqs: CONTEXTS.into(), ..nic.limits };
+        let limits =
+            Limits { vis: CONTEXTS.into(), cqs: CONTEXTS.into(), mailboxes: 0, ..nic.limits };
         Self {
             facts: Facts { limits, ..nic },
             tags: Tags::default(),

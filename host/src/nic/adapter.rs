@@ -14,7 +14,10 @@ use scivia_spec::{
     via::{Fault, State},
 };
 
-use super::{CompletionQueue, Driver, ExportAttributes, Import, Peer, Ring, Tag, Vi, ViAttributes};
+use super::{
+    CompletionQueue, Driver, ExportAttributes, Import, Mailbox, MailboxAttributes, Peer, Ring, Tag,
+    Vi, ViAttributes,
+};
 use crate::{
     Device, Error,
     agent::{
@@ -32,6 +35,7 @@ pub(crate) struct Nic {
     vis: BTreeMap<u16, Vi>,
     /// Each with its ring's registration.
     queues: BTreeMap<u16, (CompletionQueue, Handle)>,
+    mailboxes: BTreeMap<u8, Mailbox>,
     imports: BTreeMap<u16, Import>,
     datagrams: events::Datagrams,
 }
@@ -50,6 +54,7 @@ impl Nic {
             driver,
             vis: BTreeMap::new(),
             queues: BTreeMap::new(),
+            mailboxes: BTreeMap::new(),
             imports: BTreeMap::new(),
             datagrams: events::Datagrams::default(),
         })
@@ -106,7 +111,7 @@ fn mapping(bar: u64, offset: u64, length: u64) -> Mapping {
 
 impl<D: Device> Adapter for Attached<'_, D> {
     fn facts(&self) -> Facts {
-        limits::facts(self.nic.driver.node())
+        limits::facts(&self.nic.driver)
     }
 
     fn now(&self) -> Duration {
@@ -225,6 +230,21 @@ impl<D: Device> Adapter for Attached<'_, D> {
             Source::Work(context, side) => driver.arm(self.device, vis[&context], side),
             Source::Completions(cq) => driver.arm_completion_queue(self.device, queues[&cq].0),
         }
+    }
+
+    fn open_mailbox(&mut self, attributes: &MailboxAttributes) -> Result<(u8, Mapping), Error> {
+        let mailbox = self.nic.driver.open_mailbox(self.device, attributes)?;
+        self.nic.mailboxes.insert(mailbox.number(), mailbox);
+        Ok((mailbox.number(), mapping(DOORBELL_BAR, mailbox.doorbell_page(), PAGE_BYTES)))
+    }
+
+    fn set_senders(&mut self, mailbox: u8, senders: Option<&[u16]>) -> Result<(), Error> {
+        self.nic.driver.set_mailbox_senders(self.device, self.nic.mailboxes[&mailbox], senders)
+    }
+
+    fn close_mailbox(&mut self, mailbox: u8) -> Result<(), Error> {
+        let mailbox = self.nic.mailboxes.remove(&mailbox).ok_or(Error::Unknown("mailbox"))?;
+        self.nic.driver.close_mailbox(self.device, mailbox)
     }
 
     fn export(

@@ -10,6 +10,7 @@ use super::{
     events,
     exports::Exports,
     imports::Imports,
+    mailboxes::Mailboxes,
     memory::{Memory, Owner},
     node,
     page_table::PageTable,
@@ -27,6 +28,7 @@ pub struct Driver {
     pub(super) memory: Memory,
     pub(super) contexts: Contexts,
     pub(super) completion_queues: CompletionQueues,
+    pub(super) mailboxes: Mailboxes,
     pub(super) imports: Imports,
     pub(super) exports: Exports,
 }
@@ -42,6 +44,7 @@ impl Driver {
         let table = PageTable::install(device, node.patience())?;
         let contexts = Contexts::new(&node);
         let completion_queues = CompletionQueues::open(device, &node);
+        let mailboxes = Mailboxes::open(device, used)?;
         let imports = Imports::open(device, &node, used)?;
         let exports = Exports::open(device, &node, used)?;
         if used {
@@ -56,6 +59,7 @@ impl Driver {
             memory: Memory::new(table),
             contexts,
             completion_queues,
+            mailboxes,
             imports,
             exports,
         })
@@ -98,6 +102,7 @@ impl Driver {
         if has_imports
             || !regions.is_empty()
             || !queues.is_empty()
+            || !self.mailboxes.with_tag(tag).is_empty()
             || !self.contexts.with_tag(tag).is_empty()
         {
             return Err(Error::TagInUse);
@@ -111,6 +116,9 @@ impl Driver {
         self.tags.check(tag)?;
         for queue in self.completion_queues.with_tag(tag) {
             self.destroy_completion_queue(device, queue)?;
+        }
+        for mailbox in self.mailboxes.with_tag(tag) {
+            self.close_mailbox(device, mailbox)?;
         }
         self.reclaim_imports(device, tag)?;
         self.reclaim_exports(device, tag)?;

@@ -1,4 +1,4 @@
-//! VIPL for Rust: messages, RDMA and shared memory between processes under `scivia run`.
+//! VIPL for Rust: messages, mailboxes, RDMA and shared memory between processes under `scivia run`.
 //!
 //! A posted [`Buffer`] belongs to its [`Vi`] until it comes back in a [`Completion`]. Memory that a
 //! peer may write is [`SharedMemory`], which is reached only by atomic accesses. Every object keeps
@@ -26,6 +26,7 @@
 compile_error!("descriptors are laid out for a 64-bit little-endian CPU");
 
 mod buffer;
+mod mailbox;
 mod nic;
 pub mod raw;
 mod shared;
@@ -35,11 +36,15 @@ mod vi;
 mod work;
 
 pub use buffer::Buffer;
+pub use mailbox::Mailbox;
 pub use nic::{CompletionQueue, Nic, Request, retry};
-pub use raw::{Entry, Window, Word};
+pub use raw::{Entry, Mail, Undelivered, Window, Word};
 pub use scivia_host::agent::{
-    Address, AsyncError, ErrorCode, Limits, NicInfo, ProcessId, Refusal as Error, Reliability,
-    Resource, Service, ViId, ViState,
+    Address, AsyncError, ErrorCode, Limits, MailboxOptions, NicInfo, ProcessId, Refusal as Error,
+    Reliability, Resource, Service, ViId, ViState,
+};
+pub use scivia_spec::mailbox::{
+    Address as MailAddress, Failure as MailFailure, MAX_BYTES as MAIL_BYTES,
 };
 pub use scivia_spec::{descriptor::Side, lock::Lock, window::Fault};
 pub use shared::{Access, Export, Remote, SharedMemory};

@@ -2,7 +2,6 @@
 
 use scivia_hdl::prelude::*;
 use scivia_spec::registers::{COUNTER_GROUP_BYTES, COUNTERS};
-use scivia_spec::via;
 
 use crate::bus::{RegisterAccess, RegisterReply};
 use crate::prim::Counters;
@@ -28,7 +27,9 @@ pub(super) struct CounterRegisters {
     pub transport_counter: Signal<In, Bits<32>>,
     /// The others give a pulse for each event.
     pub tlb_events: Signal<In, Bits<4>>,
-    pub via_events: Signal<In, Bits<16>>,
+    pub via_events: Signal<In, Bits<12>>,
+    /// These take the last places of VIA's bank.
+    pub mailbox_events: Signal<In, Bits<4>>,
     pub window_events: Signal<In, Bits<8>>,
     pub export_events: Signal<In, Bits<4>>,
     via_bank: Counters,
@@ -41,19 +42,14 @@ pub(super) struct CounterRegisters {
     value: DataReg<Bits<32>>,
 }
 
-impl CounterRegisters {
-    pub fn new() -> Self {
-        Self { via_bank: Counters::new(via::COUNTERS.len()), ..Self::default() }
-    }
-}
-
 /// Selects a counter in every bank, and holds the read until its own bank has come round to it.
 #[hdl]
 impl Logic for CounterRegisters {
     fn update(&mut self) {
         dff_setup!(self, clock, busy, waited, selected, shown, value);
         clock!(self, clock, via_bank, shared_bank);
-        self.via_bank.events.next = self.via_events.val();
+        self.via_bank.events.next =
+            concat::<16>((self.mailbox_events.val(), self.via_events.val()));
         self.shared_bank.events.next = concat::<16>((
             self.tlb_events.val(),
             self.export_events.val(),

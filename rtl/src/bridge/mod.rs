@@ -4,7 +4,8 @@
 //!             ┌─ via ──── lane 0 ─────┐
 //!             ├─ window ─ lanes 1, 2 ─┤
 //! PCIe ─ pci ─┼─ export ─ lanes 1, 2 ─┼─ transport ─ packets
-//!             ├─ notify ─ lane 3 ─────┘
+//!             ├─ notify ─ lane 3 ─────┤
+//!             ├─ mailbox ─ lane 3 ────┘
 //!             └─ tlb
 //! ```
 
@@ -21,13 +22,15 @@ use self::counter_registers::CounterRegisters;
 pub(crate) use self::register_bus::RegisterBus;
 use self::store_fan::StoreFan;
 use crate::Params;
+use crate::bus::RegisterReply;
 use crate::export::Export;
 use crate::link::HasteClient;
+use crate::mailbox::Mailbox;
 use crate::network::NetworkClient;
 use crate::notify::Notify;
 use crate::pci::ports::{ReadClient, TlpSink, TlpSource, WriteClient};
 use crate::pci::{Pci, Xilinx7Ports};
-use crate::tlb::{ResidentClient, Tlb};
+use crate::tlb::{Access, ResidentClient, Tlb};
 use crate::transport::{RequesterClient, ResponderClient, Transport};
 use crate::via::Via;
 use crate::window::Window;
@@ -35,7 +38,7 @@ use crate::window::Window;
 const VIA: usize = lane::VIA as usize;
 const STORES: usize = lane::STORES as usize;
 const LOADS: usize = lane::LOADS as usize;
-const DATAGRAMS: usize = lane::DATAGRAMS as usize;
+const MAIL: usize = lane::DATAGRAMS as usize;
 
 #[derive(LogicBlock)]
 pub(crate) struct Bridge {
@@ -48,6 +51,7 @@ pub(crate) struct Bridge {
     pub network: NetworkClient,
     /// The bridge's part of a node's `occupied`.
     pub occupied: Signal<Out, Bits<64>>,
+    pub mailbox_occupied: Signal<Out, Bits<8>>,
     pci: Pci,
     stores: StoreFan,
     bus: RegisterBus,
@@ -58,6 +62,7 @@ pub(crate) struct Bridge {
     window: Window,
     export: Export,
     notify: Notify,
+    mailbox: Optional<Mailbox>,
     transport: Transport,
 }
 
@@ -71,22 +76,24 @@ impl Bridge {
             xilinx7_: Optional::when(params.has_hard_block(), Xilinx7Ports::default),
             network: NetworkClient::default(),
             occupied: Signal::default(),
+            mailbox_occupied: Signal::default(),
             pci: Pci::new(params),
             stores: StoreFan::default(),
-            bus: RegisterBus::new(8),
+            bus: RegisterBus::new(9),
             build_registers: BuildRegisters::new(params),
-            counter_registers: CounterRegisters::new(),
+            counter_registers: CounterRegisters::default(),
             tlb: Tlb::new(params),
             via: Via::new(params),
             window: Window::new(params),
             export: Export::new(params),
             notify: Notify::new(params),
+            mailbox: Optional::when(params.mailboxes > 0, || Mailbox::new(params)),
             transport: Transport::new(params),
         }
     }
 }
 
-/// Carries VIA messages, loads, stores and locks between its host and other nodes.
+/// Carries VIA messages, mail, loads, stores and locks between its host and other nodes.
 #[hdl]
 impl Logic for Bridge {
     fn update(&mut self) {
@@ -137,7 +144,7 @@ impl Logic for Bridge {
         self.counter_registers.link_counter.next = self.network.link_counter.val();
         self.counter_registers.transport_counter.next = self.transport.counter.val();
         self.counter_registers.tlb_events.next = self.tlb.counted.val();
-        self.counter_registers.via_events.next = self.via.counted.val().resize::<16>();
+        self.counter_registers.via_events.next = self.via.counted.val().resize::<12>();
         self.counter_registers.window_events.next = self.window.counted.val();
         self.counter_registers.export_events.next = self.export.counted.val();
         self.occupied.next = concat::<64>((
@@ -187,14 +194,41 @@ impl Logic for Bridge {
         RequesterClient::join(&mut self.window.load_lane, &mut self.transport.requesters[LOADS]);
         ResponderClient::join(&mut self.export.stores, &mut self.transport.responders[STORES]);
         ResponderClient::join(&mut self.export.loads, &mut self.transport.responders[LOADS]);
-        RequesterClient::join(
-            &mut self.notify.requester,
-            &mut self.transport.requesters[DATAGRAMS],
-        );
-        ResponderClient::join(
-            &mut self.notify.responder,
-            &mut self.transport.responders[DATAGRAMS],
-        );
+        if self.mailbox.is_present() {
+            clock!(self, clock, mailbox);
+            connect!(self.stores.copies[4] => self.mailbox.stores);
+            self.mailbox.register_access.next = access;
+            self.bus.replies[8].next = self.mailbox.register_reply.val();
+            connect!(self.mailbox.writes => self.tlb.mail.request);
+            connect!(self.tlb.mail.checked => self.mailbox.checked);
+            connect!(self.mailbox.words => self.tlb.mail.data);
+            self.mailbox.written.next = self.tlb.mail.written.val();
+            self.mailbox.awake.next = self.transport.awake.val();
+            RequesterClient::join(&mut self.notify.requester, &mut self.mailbox.datagrams_out);
+            ResponderClient::join(&mut self.notify.responder, &mut self.mailbox.datagrams_in);
+            RequesterClient::join(
+                &mut self.mailbox.requester,
+                &mut self.transport.requesters[MAIL],
+            );
+            ResponderClient::join(
+                &mut self.mailbox.responder,
+                &mut self.transport.responders[MAIL],
+            );
+            self.counter_registers.mailbox_events.next = self.mailbox.counted.val();
+            self.mailbox_occupied.next = self.mailbox.occupied.val();
+        } else {
+            self.stores.copies[4].ready.next = true;
+            self.bus.replies[8].next = RegisterReply::default();
+            self.tlb.mail.request.valid.next = false;
+            self.tlb.mail.request.data.next = Access::default();
+            self.tlb.mail.checked.ready.next = false;
+            self.tlb.mail.data.valid.next = false;
+            self.tlb.mail.data.data.next = 0.into();
+            RequesterClient::join(&mut self.notify.requester, &mut self.transport.requesters[MAIL]);
+            ResponderClient::join(&mut self.notify.responder, &mut self.transport.responders[MAIL]);
+            self.counter_registers.mailbox_events.next = 0.into();
+            self.mailbox_occupied.next = 0.into();
+        }
         self.notify.awake.next = self.transport.awake.val();
         self.notify.usable_links.next = self.network.usable_links.val();
         self.notify.errand_arrived.next = self.network.errand_arrived.val();

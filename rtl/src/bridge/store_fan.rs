@@ -4,8 +4,8 @@ use scivia_hdl::prelude::*;
 
 use crate::pci::ports::MmioWrite;
 
-/// The registers, VIA's doorbells, the completion queues' and the window.
-const TAKERS: usize = 4;
+/// The registers, VIA's doorbells, the completion queues', the window and the mailboxes.
+const TAKERS: usize = 5;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct StoreFan {

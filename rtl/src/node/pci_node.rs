@@ -70,10 +70,12 @@ impl Logic for PciNode {
         for i in 0..self.link.len() {
             CablePins::link(&mut self.link[i], &mut self.network.pins[i]);
         }
-        self.occupied.next = concat::<128>((
-            self.network.fabric_occupied.val(),
+        self.occupied.next = concat::<88>((
+            self.bridge.mailbox_occupied.val(),
+            self.network.fabric_occupied.val().resize::<8>(),
             self.bridge.occupied.val(),
             self.network.links_occupied.val(),
-        ));
+        ))
+        .resize::<128>();
     }
 }

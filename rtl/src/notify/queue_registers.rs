@@ -91,10 +91,10 @@ impl Logic for QueueRegisters {
             RegisterReply { busy, value: self.shows_lingering.q.val().resize::<32>() };
 
         let store = self.stores.data.val();
-        let page = store.offset.get_bits::<13>(12);
+        let page = store.offset.get_bits::<14>(12);
         let queue = page & (self._first_page - 1);
         let is_queue =
-            (page & self._first_page).any() & (self._is_dense | (queue < self._contexts));
+            ((page ^ queue) == self._first_page) & (self._is_dense | (queue < self._contexts));
         let is_count = !store.offset.get_bits::<12>(0).any() & store.enables.get_bits::<4>(0).all();
         let rung = self.rung.q.val();
         self.stores.ready.next = !rung;
@@ -126,11 +126,10 @@ impl Logic for QueueRegisters {
         assert("holds_a_doorbell", self.doorbells.is_steady());
         if self.doorbells.valid.val() & past(self.stores.ready.val()) {
             let progress = self.doorbells.data.val();
-            let own_page = progress.queue.resize::<13>() + self._first_page;
+            let own_page = progress.queue.resize::<14>() + self._first_page;
             assert(
                 "rings_the_queue_of_its_page",
-                past(self.stores.valid.val())
-                    & (own_page == past(page & (2 * self._first_page - 1))),
+                past(self.stores.valid.val()) & (own_page == past(page)),
             );
             assert("passes_the_count", progress.taken == past(store.data.resize::<16>()));
             cover("rings", true);

@@ -33,7 +33,7 @@ impl BarDecoder {
     pub fn new(params: &Params) -> Self {
         Self {
             _register_offsets: (pci::REGISTER_BAR_BYTES - 1).into(),
-            _doorbell_offsets: (pci::doorbell_bar_bytes(params.contexts) - 1).into(),
+            _doorbell_offsets: (params.doorbell_bar_bytes() - 1).into(),
             _window_offsets: (params.window_bar_bytes() - 1).into(),
             _is_told: params.has_hard_block(),
             ..Self::default()

@@ -73,7 +73,7 @@ impl ConfigSpace {
         Self {
             control: Reg::new(DeviceControl { max_read_request, ..DeviceControl::default() }),
             _register_base_bits: base_bits(pci::REGISTER_BAR_BYTES),
-            _doorbell_base_bits: base_bits(pci::doorbell_bar_bytes(params.contexts)),
+            _doorbell_base_bits: base_bits(params.doorbell_bar_bytes()),
             _window_base_bits: base_bits(params.window_bar_bytes()),
             ..Self::default()
         }

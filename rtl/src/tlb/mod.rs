@@ -55,6 +55,7 @@ const DESCRIPTORS: usize = 1;
 const INCOMING_DATA: usize = 0;
 const STATUS: usize = 1;
 const QUEUE_ENTRIES: usize = 2;
+const MAIL: usize = 3;
 const EXPORTED_PORTS: usize = 2;
 
 #[derive(LogicBlock, Default)]
@@ -67,6 +68,7 @@ pub struct Tlb {
     pub incoming_data: DmaWrites,
     pub status: DmaWrites,
     pub queue_entries: DmaWrites,
+    pub mail: DmaWrites,
     pub resident: ResidentPort,
     /// Locks, then stores, that `resident` has allowed. An invalidation does not wait for them, nor
     /// they for it.
@@ -142,6 +144,10 @@ impl Logic for Tlb {
         connect!(self.write_gate.checked[QUEUE_ENTRIES] => self.queue_entries.checked);
         connect!(self.queue_entries.data => self.steering.data[QUEUE_ENTRIES]);
         self.queue_entries.written.next = written.get_bit(QUEUE_ENTRIES);
+        connect!(self.mail.request => self.translators[READERS + MAIL].request);
+        connect!(self.write_gate.checked[MAIL] => self.mail.checked);
+        connect!(self.mail.data => self.steering.data[MAIL]);
+        self.mail.written.next = written.get_bit(MAIL);
         for i in 0..EXPORTED_PORTS {
             let write = self.exported[i].request.data.val();
             self.write_gate.translated[WRITERS + i].valid.next =
@@ -224,12 +230,11 @@ impl Logic for Tlb {
             self.cache.misses.val(),
             self.cache.hits.val(),
         ));
-        self.occupied.next = concat::<7>((
+        self.occupied.next = concat::<8>((
             self.invalidator.invalidating.val(),
             !self.walker.idle.val(),
             self.clients_occupied.val(),
-        ))
-        .resize::<8>();
+        ));
     }
 
     fn check(&mut self) {

@@ -4,7 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::page_table;
 
 pub(super) const READERS: usize = 2;
-pub(super) const WRITERS: usize = 3;
+pub(super) const WRITERS: usize = 4;
 pub(super) const CLIENTS: usize = READERS + WRITERS;
 /// The writers, and then the export's locks and stores, which come with their verdicts.
 pub(super) const WRITE_PORTS: usize = WRITERS + 2;

@@ -31,7 +31,11 @@ pub(super) struct Directory {
 impl Directory {
     pub fn new(params: &Params) -> Self {
         Self {
-            tags: context_table(params),
+            // The narrowest of the contexts' tables, and so the cheapest to make from LUTs.
+            tags: match params.is_short_of_block_ram() && params.mailboxes > 0 {
+                true => Ram::new(params.contexts),
+                false => context_table(params),
+            },
             pointers: Ram::new(2 * SLOTS * params.contexts),
             bookmarks: Ram::new(2 * SLOTS * params.contexts),
             ..Self::default()

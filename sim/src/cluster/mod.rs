@@ -8,6 +8,7 @@ mod event;
 mod host;
 mod idle;
 mod inspect;
+mod mailboxes;
 mod managers;
 mod outage;
 mod ports;
@@ -36,6 +37,7 @@ pub use device::NodeDevice;
 pub use event::Event;
 pub(crate) use event::check_host;
 pub use inspect::DmaWrite;
+pub use mailboxes::{Mail, Mailbox};
 pub use setup::{Reroute, Setup};
 pub use stepping::Tap;
 pub use verbs::{Buffer, Endpoint};
@@ -68,12 +70,12 @@ use wiring::{Wire, lay_cables};
 /// let design = scivia_gen::Design::parse("topology: {ring: 4}")?;
 /// let mut cluster = Cluster::new(&design, &Rtl::generate(&design)?, Setup::new(&design))?;
 /// let [sender, receiver] = cluster.connect(0, 2)?;
-/// let (letter, mailbox) = (cluster.buffer(0, 5)?, cluster.buffer(2, 5)?);
+/// let (letter, inbox) = (cluster.buffer(0, 5)?, cluster.buffer(2, 5)?);
 /// cluster.write(letter, b"hello");
-/// cluster.post_receive(receiver, &[mailbox])?;
+/// cluster.post_receive(receiver, &[inbox])?;
 /// cluster.post_send(sender, &[letter])?;
 /// assert!(cluster.wait_receive(receiver)?.is_ok());
-/// assert_eq!(cluster.read(mailbox), b"hello");
+/// assert_eq!(cluster.read(inbox), b"hello");
 /// # Ok(()) }
 /// ```
 ///

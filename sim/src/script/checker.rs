@@ -110,6 +110,13 @@ impl<'a> Checker<'a> {
         if let Some(config) = self.design.axi() {
             return check_reach(config, operation, key, remote);
         }
+        for (key, address) in [("src", src), ("dst", dst)] {
+            if kind == Op::Mailbox && address + size > self.buffer {
+                let cause =
+                    format!("a CPU cannot copy past the buffer's end at {:#x}", self.buffer);
+                return Err((key, format!("{cause}; move the message, or set a larger `buffer`")));
+            }
+        }
         let shown = window_bytes(self.design);
         if path == Path::Window && (shown + 1..=self.buffer).contains(&(remote + size)) {
             let cause = format!("a window shows only the buffer's first {shown:#x} bytes");

@@ -52,7 +52,11 @@ impl Layout {
         let lengths = vec![if is_axi { OFFSETS as usize } else { 0 }; design.nodes()];
         let mut layout = Self { channels: vec![], busy_pair: [0; 2], lengths, notes: vec![] };
         // A window shows only the start of a buffer, so its regions come first.
-        let paths: &[Path] = if is_axi { &[Path::Window] } else { &[Path::Window, Path::Vi] };
+        let paths: &[Path] = match (is_axi, design.params().mailboxes) {
+            (true, _) => &[Path::Window],
+            (false, 0) => &[Path::Window, Path::Vi],
+            (false, _) => &[Path::Window, Path::Vi, Path::Mailbox],
+        };
         let mut complaint = String::new();
         for &path in paths {
             let targets =

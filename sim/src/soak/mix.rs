@@ -3,6 +3,7 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use scivia_spec::mailbox;
 
 use super::layout::{Channel, WORDS};
 use crate::Op;
@@ -71,6 +72,7 @@ impl Mix {
     fn draw_size(&mut self) -> usize {
         match self.op {
             Op::Atomic => 4 << self.random.random_range(0..2),
+            Op::Mailbox => self.random.random_range(8..=mailbox::MAX_BYTES),
             Op::Send if self.random.random_ratio(1, 50) => 0,
             _ => {
                 let class = SIZES.choose_weighted(&mut self.random, |(_, shares)| {

@@ -78,7 +78,7 @@ impl Senders {
             let Channel { nodes: nodes @ [from, to], path, .. } = *channel;
             let busy = nodes.iter().filter(|node| layout.busy_pair.contains(node)).count();
             let pace = match (path, cluster.is_axi()) {
-                (Path::Window, false) => WINDOW_PACE,
+                (Path::Window | Path::Mailbox, false) => WINDOW_PACE,
                 _ if busy == 2 => 0,
                 _ => PACE,
             };

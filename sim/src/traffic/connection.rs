@@ -1,5 +1,7 @@
 //! The connection between two nodes, and when it can be used.
 
+use scivia_spec::mailbox::Address;
+
 use super::{FlowId, Path, Traffic};
 use crate::{Cluster, Endpoint, Window};
 
@@ -27,6 +29,8 @@ pub(super) enum Link {
     Vi(Endpoint),
     /// The peer's buffer.
     Window(Window),
+    /// The peer's.
+    Mailbox(Address),
     /// AXI4 nodes need nothing set up.
     Axi,
 }

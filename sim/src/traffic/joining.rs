@@ -2,11 +2,13 @@
 //!
 //! An error breaks a VI or stops an import, and a reset destroys either. The hosts then wait until
 //! the hardware has ended every open message, and connect afresh. They agree on that outside the
-//! fabric. AXI4 hosts have nothing to connect, but wait in the same way.
+//! fabric. Mailboxes and AXI4 hosts have nothing to connect, but wait in the same way.
 
+use scivia_spec::mailbox::Address;
 use scivia_spec::page_table::Rights;
 
 use super::connection::{End, Link, Phase};
+use super::mail::{CELLS, Post};
 use super::{FlowId, Path, Program, Run};
 use crate::{Cluster, Error, Exported};
 
@@ -54,7 +56,7 @@ impl<P: Program> Run<'_, P> {
                             driver.unimport(device, window.import)
                         })?
                     }
-                    Link::Axi => {}
+                    Link::Mailbox(_) | Link::Axi => {}
                 }
                 self.traffic.connections[pair].ends[side] = None;
             }
@@ -113,6 +115,18 @@ impl<P: Program> Run<'_, P> {
         Ok(*self.traffic.exported[node].insert(exported))
     }
 
+    /// Opens a node's mailbox, likewise. Its key is new in each life.
+    fn open_mailbox(&mut self, cluster: &mut Cluster, node: usize) -> Result<Address, Error> {
+        let post = self.traffic.posts[node].as_ref();
+        if let Some(post) = post.filter(|post| post.mailbox.life == cluster.life(node)) {
+            return Ok(post.mailbox.address);
+        }
+        let key = cluster.draw_seed() as u32 >> 8;
+        let mailbox = cluster
+            .open_mailbox_with(node, CELLS, key, &mut |cluster| self.after_cycle(cluster))?;
+        Ok(self.traffic.posts[node].insert(Post::new(mailbox)).mailbox.address)
+    }
+
     fn create_end(
         &mut self,
         cluster: &mut Cluster,
@@ -126,6 +140,10 @@ impl<P: Program> Run<'_, P> {
             Path::Vi => {
                 self.register(cluster, node)?;
                 Link::Vi(cluster.create_endpoint(node, &mut |cluster| self.after_cycle(cluster))?)
+            }
+            Path::Mailbox => {
+                self.open_mailbox(cluster, node)?;
+                Link::Mailbox(self.open_mailbox(cluster, peer)?)
             }
             Path::Window => {
                 let exported = self.export(cluster, peer)?;

@@ -121,12 +121,17 @@ impl Measures {
             .filter(|(sender, _)| competed(sender))
             .map(|(_, &bytes)| bytes as f64)
             .collect();
-        let squares: f64 = shares.iter().map(|share| share * share).sum();
-        if squares == 0.0 {
-            return 1.0;
-        }
-        shares.iter().sum::<f64>().powi(2) / (shares.len() as f64 * squares)
+        jain(&shares)
     }
+}
+
+/// 1 if the shares are equal, and 1/n if one has all.
+pub(crate) fn jain(shares: &[f64]) -> f64 {
+    let squares: f64 = shares.iter().map(|share| share * share).sum();
+    if squares == 0.0 {
+        return 1.0;
+    }
+    shares.iter().sum::<f64>().powi(2) / (shares.len() as f64 * squares)
 }
 
 fn percentiles(latencies: impl Iterator<Item = u64>) -> Latency {

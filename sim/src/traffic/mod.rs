@@ -8,6 +8,7 @@ mod bursts;
 mod connection;
 mod detail;
 mod joining;
+mod mail;
 mod measures;
 mod message;
 mod op;
@@ -19,6 +20,7 @@ mod scoreboard;
 mod verdict;
 
 pub use detail::{CableLoad, Delivery, FlowReport, Incident, RingLoad};
+pub(crate) use measures::jain;
 pub(crate) use message::name;
 pub use op::Op;
 pub(crate) use op::{Limit, Path};
@@ -27,6 +29,8 @@ pub(crate) use posting::Transfer;
 pub use report::{Counters, Latency, Messages, Report};
 pub use run::Progress;
 pub(crate) use run::{Program, Run};
+
+use std::collections::VecDeque;
 
 use scivia_gen::Design;
 use scivia_spec::pci::PAGE_BYTES;
@@ -37,6 +41,7 @@ pub(crate) use accesses::little_endian;
 use bursts::Bursts;
 pub(crate) use connection::Readiness;
 use connection::{Connection, Phase};
+use mail::Post;
 use scoreboard::Scoreboard;
 
 pub(crate) const MAX_MESSAGE_BYTES: usize = 16 << 20;
@@ -65,6 +70,8 @@ struct Flow {
     receives: u64,
     accesses: Accesses,
     bursts: Bursts,
+    /// Its newest messages, which wait for a slot of the mailbox.
+    unmailed: VecDeque<Vec<u8>>,
 }
 
 impl Flow {
@@ -83,6 +90,7 @@ pub(crate) struct Traffic {
     /// The life of each node in which its buffer was registered.
     registered: Vec<Option<u64>>,
     exported: Vec<Option<Exported>>,
+    posts: Vec<Option<Post>>,
     connections: Vec<Connection>,
     flows: Vec<Flow>,
     /// The flows that start at each node.
@@ -109,6 +117,7 @@ impl Traffic {
             buffers: vec![None; nodes],
             registered: vec![None; nodes],
             exported: vec![None; nodes],
+            posts: (0..nodes).map(|_| None).collect(),
             accessing: Vec::new(),
             poll_cycles: 1,
             has_news: false,
@@ -145,10 +154,7 @@ impl Traffic {
 
     /// The flow from one node to another. The first call for a pair adds its connection.
     pub fn flow(&mut self, from: usize, to: usize, path: Path) -> FlowId {
-        let leads_there = |flow: &&FlowId| {
-            self.nodes(**flow)[1] == to && self.connections[*flow / 2].path == path
-        };
-        if let Some(&flow) = self.outbound[from].iter().find(leads_there) {
+        if let Some(flow) = self.find_flow(from, to, path) {
             return flow;
         }
         self.connections.push(Connection::new([from, to], path));
@@ -157,6 +163,11 @@ impl Traffic {
             self.flows.push(Flow::default());
         }
         self.flows.len() - 2
+    }
+
+    fn find_flow(&self, from: usize, to: usize, path: Path) -> Option<FlowId> {
+        let mut outbound = self.outbound[from].iter().copied();
+        outbound.find(|&flow| self.nodes(flow)[1] == to && self.connections[flow / 2].path == path)
     }
 
     /// The flow's sender and receiver.
@@ -233,6 +244,7 @@ impl Traffic {
     pub fn abandon(&mut self, flow: FlowId, now: u64) {
         self.flows[flow].accesses = Accesses::default();
         self.flows[flow].bursts = Bursts::default();
+        self.flows[flow].unmailed.clear();
         while self.flows[flow].open() > 0 {
             self.end(flow, Outcome::Flushed, now);
         }
@@ -265,7 +277,10 @@ impl Traffic {
         let (now, mut writes) = (cluster.cycle(), std::mem::take(&mut self.writes));
         writes.extend(cluster.take_writes());
         for DmaWrite { node, address, length, .. } in writes.drain(..) {
-            if let Some(address) = address {
+            let post = self.posts[node].as_ref();
+            if post.zip(address).is_some_and(|(post, address)| post.ring_holds(address)) {
+                self.poll_mailbox(cluster, node)?;
+            } else if let Some(address) = address {
                 let mut bytes = std::mem::take(&mut self.bytes);
                 bytes.resize(length, 0);
                 cluster.read_into(node, address, &mut bytes);

@@ -1,12 +1,13 @@
 //! The ways in which a message can travel.
 
 use scivia_gen::Design;
+use scivia_spec::mailbox::MAX_BYTES;
 
 named! {
     /// How a message travels.
     #[derive(Default)]
     #[non_exhaustive]
-    pub enum Op("op", later "mailbox") {
+    pub enum Op("op") {
         /// Into the buffer of the receiver's next receive descriptor.
         #[default]
         Send = "send",
@@ -20,14 +21,17 @@ named! {
         Load = "load",
         /// A lock on 4 or 8 bytes, through a window or an AXI4 node's registers.
         Atomic = "atomic",
+        /// Up to 96 bytes, from the CPU to the ring of the receiver's mailbox.
+        Mailbox = "mailbox",
     }
 }
 
-/// What two nodes need between them for an op. Neither keeps order with the other.
+/// What two nodes need between them for an op. None keeps order with another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Path {
     Vi,
     Window,
+    Mailbox,
 }
 
 /// How many peers a node can have on a path, and how to say so.
@@ -38,11 +42,16 @@ pub(crate) struct Limit {
     pub key: &'static str,
 }
 
+impl Limit {
+    const NONE: Self = Self { peers: usize::MAX, each_needs: "", key: "" };
+}
+
 impl Path {
     pub fn limit(self, design: &Design) -> Limit {
         let params = design.params();
         match self {
-            _ if params.axi.is_some() => Limit { peers: usize::MAX, each_needs: "", key: "" },
+            _ if params.axi.is_some() => Limit::NONE,
+            Self::Mailbox => Limit::NONE,
             Self::Vi => Limit { peers: params.contexts, each_needs: "a VI", key: "via.contexts" },
             Self::Window => {
                 Limit { peers: params.imports, each_needs: "an import", key: "window.imports" }
@@ -56,6 +65,7 @@ impl Op {
         match self {
             Self::Send | Self::RdmaWrite | Self::RdmaRead => Path::Vi,
             Self::Store | Self::Load | Self::Atomic => Path::Window,
+            Self::Mailbox => Path::Mailbox,
         }
     }
 
@@ -71,10 +81,13 @@ impl Op {
 
     /// Why the design's nodes lack it, as `cause; fix`.
     pub(crate) fn check_bus(self, design: &Design) -> Result<(), String> {
-        if self.path() == Path::Vi && design.axi().is_some() {
+        if self.path() != Path::Window && design.axi().is_some() {
             return Err(format!(
                 "`{self}` needs VIA, which an AXI4 node lacks; use store, load or atomic"
             ));
+        }
+        if self == Self::Mailbox && design.params().mailboxes == 0 {
+            return Err("this design has no mailboxes; raise via.mailboxes".into());
         }
         Ok(())
     }
@@ -86,6 +99,9 @@ impl Op {
             (Self::Atomic, _) => Err(format!("an atomic cannot have {size} bytes; use 4 or 8")),
             (Self::Store | Self::Load, 0) => {
                 Err(format!("a CPU cannot {self} 0 bytes; use a size of 1 or more"))
+            }
+            (Self::Mailbox, _) if size > MAX_BYTES => {
+                Err(format!("a mailbox cannot take {size} bytes; use at most {MAX_BYTES}"))
             }
             _ => Ok(()),
         }

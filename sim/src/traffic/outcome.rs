@@ -2,6 +2,7 @@
 
 use scivia_host::Completion;
 use scivia_spec::descriptor::status;
+use scivia_spec::mailbox;
 use scivia_spec::window::Fault;
 
 named! {
@@ -45,6 +46,15 @@ impl Outcome {
             Fault::Forbidden | Fault::NoSuchAddress | Fault::Unmapped => Self::RdmaProtection,
             Fault::Timeout | Fault::PeerReset | Fault::NoAnswer => Self::Transport,
             _ => Self::Error,
+        }
+    }
+
+    pub(super) fn of_mail(ending: Result<(), mailbox::Failure>) -> Self {
+        match ending {
+            Ok(()) => Self::Ok,
+            Err(mailbox::Failure::Refused) => Self::RemoteDescriptor,
+            Err(mailbox::Failure::RingRefused) => Self::RdmaProtection,
+            Err(_) => Self::Transport,
         }
     }
 

@@ -92,6 +92,7 @@ impl Traffic {
 
         match self.connections[flow / 2].ends[flow % 2].expect("the flow is ready").link {
             Link::Window(window) => self.access(cluster, flow, window, transfer, &held),
+            Link::Mailbox(_) => self.mail(cluster, flow, held),
             Link::Axi => self.burst(cluster, flow, transfer, held),
             Link::Vi(end) if op == Op::Send => cluster.post_send(end, &[gather]),
             Link::Vi(end) if op == Op::RdmaWrite => cluster.post_rdma_write(end, &[gather], target),

@@ -181,6 +181,37 @@ impl Scoreboard {
         Some(flow)
     }
 
+    /// These bytes have been taken from the node's mailbox. Returns their message's destination.
+    pub fn mailed(
+        &mut self,
+        node: usize,
+        flow: Option<usize>,
+        bytes: &[u8],
+        now: u64,
+    ) -> Option<u64> {
+        let found = flow.and_then(|flow| Some((flow, self.flows[flow].addressed(bytes)?)));
+        let Some((flow, index)) = found else {
+            self.strays += 1;
+            let length = bytes.len();
+            self.mishap.get_or_insert(format!(
+                "in cycle {now}, node {node} was mailed {length} bytes, which are no message's"
+            ));
+            return None;
+        };
+        let Flow { from, to, ref mut messages, .. } = self.flows[flow];
+        let message = &mut messages[index];
+        if message.arrived {
+            message.duplicated = true;
+            return None;
+        }
+        let address = message.address;
+        message.land(0..bytes.len());
+        self.measures.landed([from, to], bytes.len(), now);
+        self.arrive(flow, index, now);
+        self.end_stall(flow, now);
+        Some(address)
+    }
+
     /// An atomic has brought its CPU this old value.
     pub fn locked(&mut self, flow: usize, number: u64, old: &[u8], now: u64) {
         let index = self.flows[flow].index(number);
@@ -232,7 +263,7 @@ impl Scoreboard {
         message.ended_early = ok && !message.is_whole();
         message.ending = Some(if ok { Ending::Done { cycle: now } } else { Ending::Failed });
         // An empty RDMA leaves nothing in memory to look for.
-        if ok && message.op != Op::Send && message.payload.is_empty() {
+        if ok && !matches!(message.op, Op::Send | Op::Mailbox) && message.payload.is_empty() {
             self.arrive(flow, index, now);
         }
         // No byte has landed, so the stall goes on for any message that is still under way.
@@ -291,7 +322,7 @@ impl Scoreboard {
                 let landed = &mut flow.seen_up_to[Order::PushesLand as usize];
                 *landed = (flow.first + index as u64 + 1).max(*landed);
             }
-            Op::RdmaWrite | Op::Store => flow.keep_order(Order::PushesLand, index),
+            Op::RdmaWrite | Op::Store | Op::Mailbox => flow.keep_order(Order::PushesLand, index),
             Op::RdmaRead => flow.keep_order(Order::PullsLand, index),
             Op::Load | Op::Atomic => {}
         }

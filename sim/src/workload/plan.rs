@@ -85,7 +85,7 @@ impl Workload {
         if size > MAX_MESSAGE_BYTES {
             return Err(format!("a size of {size} is too large; use at most {MAX_MESSAGE_BYTES}"));
         }
-        if size == 0 && self.op != Op::Send {
+        if size == 0 && !matches!(self.op, Op::Send | Op::Mailbox) {
             return Err("an empty RDMA leaves nothing to measure; use a size of 1 or more".into());
         }
         let each = self.messages_of_a_sender(hosts.len());

@@ -1,7 +1,7 @@
 //! Which registers each kind of node has.
 
 use super::{CONTEXTS, COUNTERS, Register, TLB_SIZE, axi, build, fabric, routing, steward};
-use crate::{page_table, via};
+use crate::{mailbox, page_table, via};
 
 /// The offset of `window_faults`: packets of stores, loads and locks that ended in an error.
 pub const WINDOW_FAULTS: u64 = COUNTERS + 0x118;
@@ -37,7 +37,8 @@ impl Bus {
     pub fn counters(self) -> impl Iterator<Item = (&'static str, u64)> {
         let mut counters: Vec<_> = super::counters().collect();
         if self == Self::Axi4 {
-            let lacking = [page_table::COUNTERS, via::COUNTERS, PCIE_FAULTS].concat();
+            let lacking =
+                [page_table::COUNTERS, via::COUNTERS, mailbox::COUNTERS, PCIE_FAULTS].concat();
             counters.retain(|(name, _)| !lacking.contains(name));
             counters.push(("window_faults", WINDOW_FAULTS));
         }

@@ -4,7 +4,7 @@
 //! Each register is a constant with its offset, a module with its fields, and a row of
 //! [`Bus::registers`].
 
-use crate::{Field, export, link, page_table, pci, transport, via, window};
+use crate::{Field, export, link, mailbox, page_table, pci, transport, via, window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -50,6 +50,7 @@ mod buses;
 mod exports;
 mod fabric;
 mod imports;
+mod mail;
 mod notify;
 mod routing;
 mod steward;
@@ -57,7 +58,7 @@ mod table;
 mod vis;
 
 pub use {
-    axi::*, build::*, buses::*, exports::*, fabric::*, imports::*, notify::*, routing::*,
+    axi::*, build::*, buses::*, exports::*, fabric::*, imports::*, mail::*, notify::*, routing::*,
     steward::*, table::*, vis::*,
 };
 
@@ -68,6 +69,7 @@ pub fn all() -> impl Iterator<Item = &'static Register> {
         table::GROUP,
         vis::GROUP,
         notify::GROUP,
+        mail::GROUP,
         imports::GROUP,
         exports::GROUP,
         routing::GROUP,
@@ -84,11 +86,12 @@ pub const COUNTERS: u64 = 0x100;
 pub const COUNTER_GROUP_BYTES: u64 = 0x40;
 
 /// Each block's counters, and how many come before the first of them.
-const BLOCK_COUNTERS: [(u64, &[&str]); 7] = [
+const BLOCK_COUNTERS: [(u64, &[&str]); 8] = [
     (0, link::COUNTERS),
     (16, transport::COUNTERS),
     (32, page_table::COUNTERS),
     (48, via::COUNTERS),
+    (60, mailbox::COUNTERS),
     (64, window::COUNTERS),
     (72, export::COUNTERS),
     ((FABRIC_COUNTERS - COUNTERS) / 4, crate::fabric::COUNTERS),
@@ -103,7 +106,7 @@ pub fn counters() -> impl Iterator<Item = (&'static str, u64)> {
 
 /// Bits that each block has in a node's `occupied` output.
 const QUEUES_PER_BLOCK: usize = 8;
-const QUEUE_GROUPS: [(&str, &[&str]); 10] = [
+const QUEUE_GROUPS: [(&str, &[&str]); 11] = [
     ("link", link::QUEUES),
     ("transport", transport::QUEUES),
     ("pci", pci::QUEUES),
@@ -114,6 +117,7 @@ const QUEUE_GROUPS: [(&str, &[&str]); 10] = [
     ("export", export::QUEUES),
     ("notify", crate::notify::QUEUES),
     ("fabric", crate::fabric::QUEUES),
+    ("mailbox", mailbox::QUEUES),
 ];
 
 /// The queues that a node's `occupied` output says hold work, each as `block.queue`.

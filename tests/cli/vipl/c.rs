@@ -70,6 +70,17 @@ fn two_processes_ring_one_doorbell() {
 }
 
 #[test]
+fn mailboxes_deliver_refuse_and_outlast_their_owners() {
+    passes("mailboxes", 2, &[CARD]);
+}
+
+#[test]
+fn graph_example() {
+    let line = "230 vertices reached, 21 edges deep at most and 1198 in all";
+    example_prints("graph", &[(("scivia0", 2, 3), line), (("scivia0", 2, 1), line)]);
+}
+
+#[test]
 fn pingpong_example() {
     example_prints("pingpong", &[(CARD, "20 round trips"), (LOOPBACK, "20 round trips")]);
 }

@@ -3,6 +3,8 @@
 
 #[path = "../../../examples/rust/src/bin/counter.rs"]
 mod counter;
+#[path = "../../../examples/rust/src/bin/mailbox.rs"]
+mod mailbox;
 #[path = "../../../examples/rust/src/bin/pingpong.rs"]
 mod pingpong;
 #[path = "../../../examples/rust/src/bin/rdma.rs"]
@@ -59,6 +61,11 @@ fn rdma_example() {
 #[test]
 fn counter_example() {
     on_cluster("counter_example", &[("scivia0", 2, 3), ("loopback", 2, 1)], counter::main);
+}
+
+#[test]
+fn mailbox_example() {
+    on_cluster("mailbox_example", &[("scivia0", 2, 4)], mailbox::main);
 }
 
 #[test]

@@ -131,8 +131,9 @@ impl Signal {
 
 impl Bin {
     /// Each group, after the word with which its covers' names begin. The last takes all others.
-    pub const GROUPS: [(&str, &str); 6] = [
+    pub const GROUPS: [(&str, &str); 7] = [
         ("packet_", "packet kinds"),
+        ("mailbox_", "mailbox cases"),
         ("busy_", "busy phases"),
         ("error_", "error statuses"),
         ("reroute_", "reroute cases"),

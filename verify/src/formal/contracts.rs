@@ -35,7 +35,7 @@ impl Proof {
 }
 
 pub fn proofs() -> Vec<Proof> {
-    [of_the_network(), of_the_bridge(), of_the_phys()].concat()
+    [of_the_network(), of_the_bridge(), of_the_mailboxes(), of_the_phys()].concat()
 }
 
 fn of_the_network() -> Vec<Proof> {
@@ -190,6 +190,21 @@ fn of_the_bridge() -> Vec<Proof> {
         .without(&["block_fifo"]),
         contract("tracker", "counts_each_packet_of_an_epoch", &["waits_for_an_epoch"], "opened"),
         contract("ledger", "writes_each_note_that_it_takes_0", &["writes_a_note"], "writing"),
+    ]
+}
+
+fn of_the_mailboxes() -> Vec<Proof> {
+    use Method::Induction;
+    vec![
+        contract("mail_desk", "heeds_only_the_owners_page", &["rings"], "exists").stuck_high(),
+        contract("carousel", "finds_who_wants", &["finds"], "wanted"),
+        contract("metronome", "counts_each_cycle", &["counts"], "count"),
+        contract("sequencer", "owes_each_credit", &["retries"], "owing"),
+        contract("ageing", "serves_the_older_first", &["turns"], "is_older"),
+        contract("porter", "overwrites_nothing", &["admits"], "findings_has_plenty")
+            .stuck_high()
+            .by(Induction(3)),
+        contract("receipts", "keeps_the_verdict", &["confirms"], "held_ticket"),
     ]
 }
 

@@ -9,6 +9,7 @@ mod export;
 mod fabric;
 mod fuzz;
 mod link;
+mod mailbox;
 mod notify;
 mod pci;
 mod phy;
@@ -38,6 +39,7 @@ pub fn built_in() -> Vec<Property> {
     all.extend(only_if(is_pcie, tlb::properties()));
     all.extend(only_if(is_pcie, via::properties()));
     all.extend(only_if(is_pcie, notify::properties()));
+    all.extend(mailbox::properties());
     all.extend(only_if(is_pcie, window::properties()));
     all.extend(only_if(is_pcie, export::properties()));
     all.extend(axi_target::properties());

@@ -2,6 +2,7 @@
 
 mod axi;
 mod export;
+mod mailbox;
 mod memory;
 mod notify;
 mod pci;
@@ -40,6 +41,7 @@ pub(super) fn topics(design: &Design) -> Vec<Topic> {
             memory::topics(),
             via::topics(),
             notify::topics(),
+            mailbox::topics(&design.params()),
             window::topics(),
             export::topics(),
         ],
@@ -69,12 +71,12 @@ fn this_design(design: &Design) -> Topic {
         ("TIMEOUT_CYCLES", params.timeout, "After this long an unanswered request fails."),
     ];
     if params.axi.is_none() {
-        let doorbells = scivia_spec::pci::doorbell_bar_bytes(params.contexts);
         rows.extend([
             ("CONTEXTS", params.contexts as u64, "VIs on each node."),
+            ("MAILBOXES", params.mailboxes as u64, "Mailboxes on each node."),
             ("TLB_ENTRIES", params.tlb_entries as u64, "Pages that the TLB holds."),
             ("TLB_WAYS", params.tlb_ways as u64, "Entries in each of its sets."),
-            ("DOORBELL_BYTES", doorbells, "The size of the doorbell BAR."),
+            ("DOORBELL_BYTES", params.doorbell_bar_bytes(), "The size of the doorbell BAR."),
         ]);
     }
     Topic { title: "This design", constants: constants("DESIGN", &rows), words: &[] }

@@ -66,6 +66,7 @@ impl Resets {
     fn add_pcie(&mut self, params: &Params) {
         self.constants.extend([
             (CONTEXTS, contexts::COUNT, params.contexts as u64),
+            (MAILBOXES, mailboxes::COUNT, params.mailboxes as u64),
             (TLB_SIZE, tlb_size::WAYS, params.tlb_ways as u64),
             (TLB_SIZE, tlb_size::ENTRIES, params.tlb_entries as u64),
             (IMPORT_LAYOUT, import_layout::SLOT_BITS, params.import_bytes.ilog2().into()),
@@ -76,6 +77,7 @@ impl Resets {
         self.initial.extend([
             (TABLE_PAGES, table_pages::COUNT, 0),
             (QUEUE_STATUS, queue_status::WRITING, 0),
+            (MAILBOX_STATUS, mailbox_status::BUSY, 0),
             (IMPORT_DRAIN, import_drain::BUSY, 0),
             (EXPORT_SLOTS, export_slots::COUNT, 0),
             (EXPORT_FENCE, export_fence::BUSY, 0),

@@ -45,6 +45,7 @@ pub enum Reply {
     Exported(ExportId),
     Imported(ImportInfo),
     Lost(Vec<ViId>),
+    Mailbox(MailboxInfo),
 }
 
 /// Why a call failed. Each is one of VIPL's return codes.

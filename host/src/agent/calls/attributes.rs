@@ -1,4 +1,4 @@
-//! What a process chooses for its memory and its VIs.
+//! What a process chooses for its memory, its VIs and its mailboxes.
 
 use scivia_spec::via;
 use serde::{Deserialize, Serialize};
@@ -87,5 +87,38 @@ pub struct ViAttributes {
 impl ViAttributes {
     pub fn new(tag: TagId, service: Service) -> Self {
         Self { tag, service }
+    }
+}
+
+/// What a mailbox takes, and from whom.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MailboxOptions {
+    /// 24 bits that a message must show.
+    pub key: u32,
+    /// Messages that its ring holds: a power of two from 4 to 4,096.
+    pub cells: u32,
+    /// Any free one, if none is given.
+    pub number: Option<u8>,
+    /// The nodes that may send to it; all, if none are given.
+    pub senders: Option<Vec<u16>>,
+}
+
+impl MailboxOptions {
+    /// Any mailbox, with 64 cells, for every node.
+    pub fn new(key: u32) -> Self {
+        Self { key, cells: 64, number: None, senders: None }
+    }
+
+    pub fn with_cells(self, cells: u32) -> Self {
+        Self { cells, ..self }
+    }
+
+    pub fn with_number(self, number: u8) -> Self {
+        Self { number: Some(number), ..self }
+    }
+
+    pub fn with_senders(self, nodes: &[u16]) -> Self {
+        Self { senders: Some(nodes.into()), ..self }
     }
 }

@@ -12,12 +12,12 @@ mod values;
 use std::time::Duration;
 
 pub use answers::{Answer, Answered, Refusal, Reply};
-pub use attributes::{MemoryAttributes, Reliability, Service, ViAttributes};
-pub use names::{CqId, ExportId, ImportId, NicId, ProcessId, RequestId, TagId, ViId};
+pub use attributes::{MailboxOptions, MemoryAttributes, Reliability, Service, ViAttributes};
+pub use names::{CqId, ExportId, ImportId, MailboxId, NicId, ProcessId, RequestId, TagId, ViId};
 use serde::{Deserialize, Serialize};
 pub use values::{
-    Address, AsyncError, CqInfo, ErrorCode, ImportInfo, Limits, Mapping, NicInfo, Port, Queue,
-    Region, Resource, ViInfo, ViState,
+    Address, AsyncError, CqInfo, ErrorCode, ImportInfo, Limits, MailboxInfo, Mapping, NicInfo,
+    Port, Queue, Region, Resource, ViInfo, ViState,
 };
 
 /// The longest discriminator, in bytes.
@@ -41,7 +41,7 @@ pub enum Call {
     CreateTag {
         nic: NicId,
     },
-    /// Refused while a VI or a region has the tag.
+    /// Refused while a VI, a mailbox or a region has the tag.
     DestroyTag {
         nic: NicId,
         tag: TagId,
@@ -211,6 +211,22 @@ pub enum Call {
     },
     Unimport {
         import: ImportId,
+    },
+
+    /// Opens a mailbox under the tag of `ring`: 128 zeros for each cell, from the start of a page.
+    /// Gives [`Reply::Mailbox`], and maps its page.
+    OpenMailbox {
+        ring: Region,
+        options: MailboxOptions,
+    },
+    /// Replaces the nodes that may send to it. With `None` all may.
+    SetSenders {
+        mailbox: MailboxId,
+        senders: Option<Vec<u16>>,
+    },
+    /// Its messages are still delivered. The ring is the caller's again once it is deregistered.
+    CloseMailbox {
+        mailbox: MailboxId,
     },
 
     /// Gives [`Reply::Lost`]: the VIs that a restart has taken from this handle. The device has let

@@ -27,4 +27,6 @@ names! {
     ExportId,
     /// A window onto an export.
     ImportId,
+    /// A mailbox.
+    MailboxId,
 }

@@ -1,6 +1,8 @@
 //! Which device a call is for. The lowest bit of each name tells.
 
-use super::{Call, CqId, ExportId, ImportId, NicId, Port, Queue, Region, RequestId, ViId};
+use super::{
+    Call, CqId, ExportId, ImportId, MailboxId, NicId, Port, Queue, Region, RequestId, ViId,
+};
 
 impl Port {
     /// The name of this device's object with a serial number.
@@ -55,6 +57,9 @@ impl Call {
             | Self::Export { region: Region { nic: NicId(name), .. }, .. }
             | Self::Revoke { export: ExportId(name) }
             | Self::Import { nic: NicId(name), .. }
+            | Self::OpenMailbox { ring: Region { nic: NicId(name), .. }, .. }
+            | Self::SetSenders { mailbox: MailboxId(name), .. }
+            | Self::CloseMailbox { mailbox: MailboxId(name) }
             | Self::Unimport { import: ImportId(name) } => name,
         };
         if name & 1 == Port::Nic as u64 { Port::Nic } else { Port::Loopback }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CqId, ImportId, NicId, ProcessId, ViAttributes, ViId};
+use super::{CqId, ImportId, MailboxId, NicId, ProcessId, ViAttributes, ViId};
 
 /// One of a node's two devices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Mapping {
     pub bar: u64,
     pub offset: u64,
     pub length: u64,
-    /// The name of the VI, queue or import. Its pages may pass to another; its name never does.
+    /// The name of the VI, queue, mailbox or import. Its pages may pass to another; its name never does.
     pub object: u64,
 }
 
@@ -63,6 +63,7 @@ pub struct Limits {
     pub vis: u32,
     pub cqs: u32,
     pub cq_entries: u32,
+    pub mailboxes: u32,
     pub tags: u32,
     pub regions: u32,
     pub registered_bytes: u64,
@@ -113,6 +114,15 @@ pub struct Address {
 #[non_exhaustive]
 pub struct CqInfo {
     pub cq: CqId,
+    pub doorbell: Mapping,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MailboxInfo {
+    pub mailbox: MailboxId,
+    /// How senders name it.
+    pub number: u8,
     pub doorbell: Mapping,
 }
 

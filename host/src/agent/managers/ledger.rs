@@ -6,6 +6,7 @@ use super::{
     Managers,
     completion_queues::Cq,
     connections::Incoming,
+    mailboxes::Mailbox,
     memory::Registration,
     nics::Nic,
     tags::Tag,
@@ -14,8 +15,8 @@ use super::{
     windows::{Export, Import},
 };
 use crate::agent::{
-    Answer, Answered, CqId, ErrorCode, ExportId, ImportId, Mapping, NicId, Port, ProcessId,
-    Refusal, RequestId, Resource, TagId, ViId,
+    Answer, Answered, CqId, ErrorCode, ExportId, ImportId, MailboxId, Mapping, NicId, Port,
+    ProcessId, Refusal, RequestId, Resource, TagId, ViId,
     adapter::{Adapter, Facts},
     messages::Message,
     messenger::Messenger,
@@ -40,6 +41,7 @@ pub(crate) struct Ledger {
     pub(super) regions: BTreeMap<u32, Registration>,
     pub(super) vis: BTreeMap<ViId, Vi>,
     pub(super) cqs: BTreeMap<CqId, Cq>,
+    pub(super) mailboxes: BTreeMap<MailboxId, Mailbox>,
     pub(super) incoming: BTreeMap<RequestId, Incoming>,
     pub(super) exports: BTreeMap<ExportId, Export>,
     pub(super) imports: BTreeMap<ImportId, Import>,
@@ -67,6 +69,7 @@ impl Ledger {
             regions: BTreeMap::new(),
             vis: BTreeMap::new(),
             cqs: BTreeMap::new(),
+            mailboxes: BTreeMap::new(),
             incoming: BTreeMap::new(),
             exports: BTreeMap::new(),
             imports: BTreeMap::new(),
@@ -127,6 +130,7 @@ impl Ledger {
         self.waits.clear();
         self.vis.clear();
         self.cqs.clear();
+        self.mailboxes.clear();
         self.imports.clear();
         self.messenger = Messenger::new(0);
         self.failure.insert(refusal).clone()
@@ -170,6 +174,7 @@ impl Ledger {
         let objects =
             [self.nics.len(), self.tags.len(), self.regions.len(), self.vis.len(), self.cqs.len()];
         objects == [0; _]
+            && self.mailboxes.is_empty()
             && [self.incoming.len(), self.exports.len(), self.imports.len(), self.waits.len()]
                 == [0; _]
     }
@@ -179,7 +184,8 @@ impl Ledger {
         let vis = self.vis.values().flat_map(|vi| vi.users().map(|nic| (nic, vi.doorbell)));
         let cqs = self.cqs.values().map(|cq| (cq.owner, cq.doorbell));
         let imports = self.imports.values().flat_map(Import::mappings);
-        let all = vis.chain(cqs).chain(imports);
+        let mailboxes = self.mailboxes.values().map(|it| (it.owner, it.doorbell));
+        let all = vis.chain(cqs).chain(mailboxes).chain(imports);
         all.filter_map(|(nic, mapping)| Some((self.nics.get(&nic)?.process, mapping)))
     }
 

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Ledger, Managers, Served};
 use crate::agent::{
-    Call, CqId, ExportId, ImportId, NicId, ProcessId, Queue, Region, Reply, TagId, ViAttributes,
-    ViId, ViState,
+    Call, CqId, ExportId, ImportId, MailboxId, NicId, ProcessId, Queue, Region, Reply, TagId,
+    ViAttributes, ViId, ViState,
 };
 
 #[derive(Debug, Default)]
@@ -22,6 +22,7 @@ enum Lost {
     Tag(TagId),
     Region(Region),
     Cq(CqId),
+    Mailbox(MailboxId),
     Export(ExportId),
     Import(ImportId),
 }
@@ -34,6 +35,7 @@ impl Losses {
             Call::DestroyTag { tag, .. } => release(Lost::Tag(tag)),
             Call::Deregister { region } => release(Lost::Region(region)),
             Call::DestroyCq { cq } => release(Lost::Cq(cq)),
+            Call::CloseMailbox { mailbox } => release(Lost::Mailbox(mailbox)),
             Call::Revoke { export } => release(Lost::Export(export)),
             Call::Unimport { import } => release(Lost::Import(import)),
             Call::DestroyVi { vi } => self.vis.remove(&vi).map(|_| Reply::Done),
@@ -70,7 +72,9 @@ impl Ledger {
         let cqs = self.cqs.iter().map(|(&id, cq)| (cq.owner, Lost::Cq(id)));
         let exports = self.exports.iter().map(|(&id, it)| (it.region.nic, Lost::Export(id)));
         let imports = self.imports.iter().map(|(&id, it)| (it.owner, Lost::Import(id)));
-        for (owner, lost) in tags.chain(regions).chain(cqs).chain(exports).chain(imports) {
+        let mailboxes = self.mailboxes.iter().map(|(&id, it)| (it.owner, Lost::Mailbox(id)));
+        let queues = cqs.chain(mailboxes);
+        for (owner, lost) in tags.chain(regions).chain(queues).chain(exports).chain(imports) {
             if let Some(nic) = self.nics.get_mut(&owner) {
                 nic.losses.others.insert(lost);
             }

@@ -7,6 +7,7 @@ mod errors;
 mod events;
 mod ledger;
 mod losses;
+mod mailboxes;
 mod memory;
 mod nics;
 mod sharing;
@@ -48,7 +49,9 @@ impl From<Refusal> for Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         match error {
-            Error::Exhausted(_) => Refusal::Resource(error.to_string()).into(),
+            Error::Exhausted(_) | Error::MailboxInUse(_) => {
+                Refusal::Resource(error.to_string()).into()
+            }
             Error::OutOfRange { .. }
             | Error::NotMapped(_)
             | Error::Unreachable(_)
@@ -189,6 +192,11 @@ impl Managers<'_> {
                 self.import(caller, nic, node, number, timeout)
             }
             Call::Unimport { import } => self.unimport(caller, import),
+            Call::OpenMailbox { ring, options } => self.open_mailbox(process, ring, options),
+            Call::SetSenders { mailbox, senders } => {
+                self.set_senders(process, mailbox, senders.as_deref())
+            }
+            Call::CloseMailbox { mailbox } => self.close_mailbox(process, mailbox),
             Call::Sleep { .. }
             | Call::StandBy { .. }
             | Call::Wake { .. }

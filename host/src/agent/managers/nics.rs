@@ -80,6 +80,7 @@ impl Managers<'_> {
         self.ledger.reject_requests_of(nic);
         // Closed first, a VI flushes its sends instead of faulting on their memory.
         self.abandon_vis(nic)?;
+        self.abandon_mailboxes(nic)?;
         self.abandon_regions(nic)?;
         self.abandon_cqs(nic)?;
         self.abandon_imports(nic);

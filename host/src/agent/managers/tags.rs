@@ -36,6 +36,7 @@ impl Ledger {
 
     fn tag_is_used(&self, tag: TagId) -> bool {
         self.regions.values().any(|region| region.attributes.tag == tag)
+            || self.mailboxes.values().any(|mailbox| mailbox.tag == tag)
             || self.vis.values().any(|vi| vi.attributes.tag == tag || vi.opened_with == tag)
     }
 }

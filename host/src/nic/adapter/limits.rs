@@ -8,15 +8,17 @@ use scivia_spec::{
 };
 
 use crate::{
-    NodeInfo,
+    Driver,
     agent::{Limits, adapter::Facts},
 };
 
-pub(super) fn facts(node: &NodeInfo) -> Facts {
+pub(super) fn facts(driver: &Driver) -> Facts {
+    let node = driver.node();
     let limits = Limits {
         vis: node.contexts as u32,
         cqs: node.contexts as u32,
         cq_entries: MAX_QUEUE_ENTRIES as u32,
+        mailboxes: driver.mailboxes() as u32,
         // The agent keeps one.
         tags: entry::TAG.max() as u32 - 1,
         // A guard page follows each.

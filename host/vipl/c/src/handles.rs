@@ -24,9 +24,10 @@ pub enum Kind {
     Request,
     Export,
     Import,
+    Mailbox,
 }
 
-const KINDS: u64 = 8;
+const KINDS: u64 = 16;
 
 /// Each object, and the NIC handle that it was made through.
 type Table = BTreeMap<Handle, (NicId, Arc<dyn Any + Send + Sync>)>;

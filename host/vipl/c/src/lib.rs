@@ -1,4 +1,4 @@
-//! VIPL for C: the functions of `include/vipl.h` and `include/scivia_shm.h`.
+//! VIPL for C: the functions of the headers in `include`.
 //!
 //! Each checks its handles and pointers, and calls [`scivia_vipl::raw`]. The C program answers for
 //! what its own pointers lead to, and for what it lets the device do to its memory.
@@ -12,6 +12,7 @@ mod completion_queues;
 mod connections;
 mod handlers;
 mod handles;
+mod mailboxes;
 mod memory;
 mod names;
 mod nic;

@@ -26,7 +26,8 @@ fn compiles(compiler: &str, dialect: &str, source: &str) {
 
 #[track_caller]
 fn header_says(facts: impl IntoIterator<Item = (String, u64)>) {
-    let mut source = String::from("#include <stddef.h>\n#include <scivia_shm.h>\n");
+    let mut source =
+        String::from("#include <stddef.h>\n#include <scivia_mailbox.h>\n#include <scivia_shm.h>\n");
     for (expression, value) in facts {
         writeln!(source, "_Static_assert({expression} == {value}, \"{expression}\");").unwrap();
     }
@@ -41,7 +42,8 @@ fn shouted(name: &str) -> String {
 
 #[test]
 fn headers_are_clean_in_old_c_new_c_and_cxx() {
-    let source = "#include <scivia_shm.h>\n#include <vipl.h>\nVIP_ULONG t = VIP_INFINITE;\n";
+    let source =
+        "#include <scivia_mailbox.h>\n#include <scivia_shm.h>\nVIP_ULONG t = VIP_INFINITE;\n";
     compiles("cc", "-xc -std=c89", source);
     compiles("cc", "-xc -std=c11", source);
     compiles("c++", "-xc++ -std=c++98", source);
@@ -50,7 +52,11 @@ fn headers_are_clean_in_old_c_new_c_and_cxx() {
 
 #[test]
 fn structs_and_codes_are_the_librarys() {
-    let mut facts = vec![("VIP_SMI_AUTODISCOVERY".into(), AUTODISCOVERY)];
+    let mut facts = vec![
+        ("VIP_SMI_AUTODISCOVERY".into(), AUTODISCOVERY),
+        ("SCIVIA_MAIL_BYTES".into(), scivia_vipl::MAIL_BYTES as u64),
+        ("SCIVIA_ANY_MAILBOX".into(), crate::mailboxes::ANY_MAILBOX.into()),
+    ];
     facts.extend(
         CODES.iter().map(|&(prefix, name, code)| (prefix.to_owned() + &shouted(name), code)),
     );

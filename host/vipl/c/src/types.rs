@@ -1,4 +1,4 @@
-//! The types and codes of `vipl.h`. A test holds the header to them.
+//! The types and codes of the headers. A test holds those to them.
 
 use std::ffi::{c_int, c_ulong, c_void};
 
@@ -74,6 +74,11 @@ structs! {
         Ptag: Handle,
         EnableRdmaWrite: Boolean,
         EnableRdmaRead: Boolean,
+    }
+    SciviaMailAddress "SCIVIA_MAIL_ADDRESS" {
+        Node: u16,
+        Mailbox: u16,
+        Key: u32,
     }
     MemAttributes "VIP_MEM_ATTRIBUTES" {
         Ptag: Handle,

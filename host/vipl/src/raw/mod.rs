@@ -21,6 +21,7 @@ mod connections;
 mod cq;
 mod descriptor;
 mod losses;
+mod mailbox;
 mod nic;
 mod pages;
 mod regions;
@@ -33,11 +34,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cq::{CompletionQueue, Entry};
 use descriptor::Descriptor;
 pub use descriptor::Done;
+pub use mailbox::{Mail, Mailbox, Undelivered};
 pub use nic::Nic;
 pub(crate) use pages::Pages;
 pub use scivia_host::agent::{
-    CqId, ExportId, ImportId, MAX_DISCRIMINATOR, MemoryAttributes, NicId, Port, Queue, Region,
-    RequestId, TagId, ViAttributes,
+    CqId, ExportId, ImportId, MAX_DISCRIMINATOR, MailboxId, MemoryAttributes, NicId, Port, Queue,
+    Region, RequestId, TagId, ViAttributes,
 };
 pub use vi::Vi;
 pub use window::{Window, Word};

@@ -52,6 +52,7 @@ fn lane_of(op: Op) -> u64 {
         Op::Send | Op::RdmaWrite | Op::RdmaRead => lane::VIA,
         Op::Store => lane::STORES,
         Op::Load | Op::Atomic => lane::LOADS,
+        Op::Mailbox => lane::DATAGRAMS,
     }
 }
 

@@ -18,7 +18,21 @@ impl Flow {
         let pulled = node == self.from;
         let near = if self.reach[usize::from(pulled)].contains(&address) { usize::MAX } else { 0 };
         let messages = self.messages.iter().take(near).enumerate();
-        messages.filter(move |(_, message)| message.op.pulls() == pulled)
+        messages
+            .filter(move |(_, message)| message.op != Op::Mailbox && message.op.pulls() == pulled)
+    }
+
+    /// The likeliest owner of a mailbox's message: first one that has not arrived, then one that
+    /// has not failed, then the oldest.
+    pub(super) fn addressed(&self, bytes: &[u8]) -> Option<usize> {
+        let alike = self
+            .messages
+            .iter()
+            .enumerate()
+            .filter(|(_, message)| message.op == Op::Mailbox && message.payload == bytes);
+        alike
+            .min_by_key(|(_, message)| (message.arrived, message.has_failed()))
+            .map(|(index, _)| index)
     }
 }
 

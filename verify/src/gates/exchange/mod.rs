@@ -41,6 +41,9 @@ impl<'a> Exchange<'a> {
         } else {
             self.messages(pair)?;
             self.datagrams(pair)?;
+            if self.cluster.design().params().mailboxes > 0 {
+                self.mail(pair)?;
+            }
             self.windows(pair, true)
         }
     }

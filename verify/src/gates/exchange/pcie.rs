@@ -64,6 +64,31 @@ impl Exchange<'_> {
         Ok(())
     }
 
+    /// Messages both ways at once, the last of which finds its ring full.
+    pub(super) fn mail(&mut self, pair @ [a, b]: [usize; 2]) -> Verdict {
+        let bytes = self.bytes(DATAGRAM);
+        let mut ends = [self.cluster.open_mailbox(a, 4, 1)?, self.cluster.open_mailbox(b, 4, 2)?];
+        let addresses = [ends[1].address, ends[0].address];
+        for _ in 0..5 {
+            for (end, to) in ends.iter_mut().zip(addresses) {
+                self.cluster.until("a slot", |cluster| {
+                    end.open() < 4 || cluster.take_ending(end).is_some()
+                })?;
+                self.cluster.post_mail(end, to, &bytes)?;
+            }
+        }
+        self.cluster.run(200)?;
+        for (end, way) in ends.iter_mut().zip(both_ways(pair)) {
+            let mut taken = Vec::new();
+            self.cluster.until("the mail", |cluster| {
+                taken.extend(cluster.poll_mail(end).map(|mail| mail.bytes));
+                taken.len() == 5
+            })?;
+            ensure(taken.iter().all(|taken| *taken == bytes), way, "a mailbox's message")?;
+        }
+        ends.into_iter().try_for_each(|end| Ok(self.cluster.close_mailbox(end)?))
+    }
+
     fn events(&mut self, node: usize) -> Result<Vec<Event>, Error> {
         self.cluster.driver(node, |driver, device| driver.take_events(device, MOST_EVENTS))
     }

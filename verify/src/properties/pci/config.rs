@@ -8,8 +8,7 @@ use super::slot::Slot;
 use crate::prelude::*;
 
 /// Each register that is not zero: its offset, its fixed bits, and those that software can set.
-fn registers(contexts: usize, window_bytes: u64) -> [(u64, u64, u64); 24] {
-    let doorbell_bytes = 8192 * contexts.next_power_of_two() as u64;
+fn registers(doorbell_bytes: u64, window_bytes: u64) -> [(u64, u64, u64); 24] {
     [
         (0x00, 0x5C1A_1234, 0),
         (0x04, 0x0010_0000, 0x0146),
@@ -41,7 +40,7 @@ fn registers(contexts: usize, window_bytes: u64) -> [(u64, u64, u64); 24] {
 fn only_writable_bits_change(rig: &Rig, (host, extended): (Settings, u64)) -> Verdict {
     let mut slot = Slot::new(rig, host, 0)?;
     let params = rig.design().params();
-    let registers = registers(params.contexts, params.window_bar_bytes());
+    let registers = registers(params.doorbell_bar_bytes(), params.window_bar_bytes());
     let mut checks = Vec::new();
     for offset in (0..0x100).step_by(4).chain([0x100, 0x104, extended * 4]) {
         let known = registers.iter().find(|register| register.0 == offset);

@@ -140,7 +140,7 @@ pub struct Writer {
 
 /// The writers, and the host's write port. A data word holds its writer and its place.
 pub struct Writes {
-    pub writers: [Writer; 3],
+    pub writers: [Writer; 4],
     pub requests: Receiver<3>,
     words: Receiver<1>,
     latency: u64,
@@ -154,7 +154,7 @@ pub struct Writes {
 
 impl Writes {
     pub fn new(bench: &mut Bench, latency: u64, stall: u8) -> Self {
-        let writers = ["incoming_data", "status", "queue_entries"].map(|client| Writer {
+        let writers = ["incoming_data", "status", "queue_entries", "mail"].map(|client| Writer {
             requests: Requests::new(bench, client, true),
             checked: bench.receiver(&format!("{client}_checked"), ["data"]).stalling(stall),
             words: bench.sender(&format!("{client}_data"), ["data"]).stalling(stall),

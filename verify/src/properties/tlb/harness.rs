@@ -15,7 +15,7 @@ use super::{
 use crate::prelude::*;
 
 /// Clients 0 and 1 read; the others write.
-pub const CLIENTS: usize = 5;
+pub const CLIENTS: usize = 6;
 /// The last slot of the directory is installed, but not in use.
 pub const PAGES_IN_USE: u64 = (DIRECTORY_SLOTS - 1) * ENTRIES_PER_PAGE;
 
