@@ -10,5 +10,6 @@ transport:
   timeout: 10ms
 via:
   contexts: 4096
+  mailboxes: 32
   tlb: {entries: 1024, ways: 8}
 window: {imports: 511, exports: 1024, export_size: 64MiB}

@@ -8,5 +8,6 @@ link:
   output_slots: 1
 via:
   contexts: 1
+  mailboxes: 1
   tlb: {entries: 1, ways: 1}
 window: {imports: 1, import_size: 8KiB, exports: 1, export_size: 4KiB}

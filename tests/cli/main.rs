@@ -11,6 +11,7 @@ mod nine_nodes;
 mod outside_tools;
 mod picture;
 mod proofs;
+mod protocols;
 mod routes;
 mod run;
 mod sim;

@@ -83,7 +83,7 @@ fn bad_options_are_refused_by_name_before_anything_is_built_or_written() {
     let workspace = Workspace::new();
     let before = workspace.tree("");
     for (options, cause) in [
-        ("--op mailbox", "`mailbox` is not supported yet"),
+        ("--op mailbox --size 97", "use at most 96"),
         ("--op atomic --size 2", "use 4 or 8"),
         ("--workload ring", "pingpong, stream, uniform, hotspot, alltoall"),
         ("--to 4 --trace t.txt", "there is no node 4"),

@@ -15,7 +15,7 @@ use super::{Figures, Protocol, Trial, mail, ring, sends};
 const STORE: f64 = 30.0;
 const LOAD: f64 = 88.0;
 const LOCK: f64 = 127.0;
-const MAIL: f64 = 42.0;
+const MAIL: f64 = 37.0;
 const SEND: f64 = 57.0;
 /// From a packet's write to its completion queue's entry, or to the end of its acknowledgement.
 const NOTICE: f64 = 30.0;
@@ -24,6 +24,7 @@ const WORD: f64 = 5.0;
 /// What a message takes of its receiving node, apart from its words.
 const PACKET: f64 = 13.0;
 const MAIL_PACKET: f64 = 17.0;
+const SEND_PACKET: f64 = 21.0;
 
 impl Trial {
     pub fn predict(&self, design: &Design, protocol: Protocol) -> Figures {
@@ -94,7 +95,7 @@ impl Trial {
                 let receive = (2.0 + lines) * missed + post;
                 let batch = sends::BATCH as f64;
                 let circuit = send + latency + batch * receive + post + way + SEND;
-                let least = (receive + (post + missed + uncached) / batch).max(2.0 * NOTICE);
+                let least = (receive + (post + missed + uncached) / batch).max(SEND_PACKET + words);
                 figures(
                     [send, latency, receive],
                     circuit / sends::CREDITS as f64,

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use scivia_gen::Design;
-use scivia_sim::{Cluster, Event, Messages, Report, Reroute, Rtl, Setup, Workload};
+use scivia_sim::{Cluster, Event, Messages, Op, Report, Reroute, Rtl, Setup, Workload};
 
 pub static RING_OF_2: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {ring: 2}"));
 pub static RING_OF_4: LazyLock<Rig> = LazyLock::new(|| Rig::new("topology: {ring: 4}"));
@@ -54,6 +54,15 @@ pub fn run(cluster: &mut Cluster, workload: &Workload, events: &[(u64, Event)]) 
     let report = workload.run(cluster, events).unwrap();
     assert!(report.ok, "{workload:?}\n{report}");
     report
+}
+
+/// The size nearest to `size` that the operation can have.
+pub fn size_for(op: Op, size: usize) -> usize {
+    match op {
+        Op::Atomic => 8,
+        Op::Mailbox => size.min(scivia_spec::mailbox::MAX_BYTES),
+        _ => size,
+    }
 }
 
 pub fn all_delivered(sent: u64) -> Messages {

@@ -37,7 +37,7 @@ fn a_mistake_is_shown_with_its_line_and_column() {
         ("write: {node: 0, hex: 00, repeat: 0}", 37, "no bytes"),
         ("expect: {node: 0, addr: 4MiB, hex: 00}", 3, "pass the buffer's end"),
         ("expect: {node: 0, hex: 0000, repeat: 0xffffffffffffffff}", 3, "pass the buffer's end"),
-        ("op: {kind: mailbox, from: 0, to: 1, size: 8}", 14, "`mailbox` is not supported yet"),
+        ("op: {kind: mailbox, from: 0, to: 1, size: 97}", 45, "use at most 96"),
         ("op: {kind: atomic, from: 0, to: 1, size: 2}", 44, "use 4 or 8"),
         ("op: {kind: atomic, from: 0, to: 1, dst: 4, size: 8}", 43, "not aligned"),
         ("op: {kind: load, from: 0, to: 1, size: 0}", 42, "cannot load 0 bytes"),

@@ -2,13 +2,13 @@
 
 use scivia_sim::{Event, Op, Pattern, Script, Workload};
 
-use crate::rig::{SWITCHED, all_delivered, run};
+use crate::rig::{SWITCHED, all_delivered, run, size_for};
 
 #[test]
 fn every_op_and_every_workload_crosses_a_switch_that_sends_nothing() {
     let mut cluster = SWITCHED.cluster();
     for &op in Op::ALL {
-        let size = if op == Op::Atomic { 8 } else { 700 };
+        let size = size_for(op, 700);
         let report = run(&mut cluster, &Workload::new(Pattern::AllToAll, op, size, 2), &[]);
         assert_eq!(report.messages, all_delivered(24), "{op}");
     }

@@ -2,7 +2,7 @@
 
 use scivia_sim::{Event, Op, Pattern, Workload};
 
-use crate::rig::{RING_OF_2, RING_OF_8, TORUS_4X4, all_delivered, run};
+use crate::rig::{RING_OF_2, RING_OF_8, TORUS_4X4, all_delivered, run, size_for};
 
 #[test]
 fn a_short_store_takes_at_most_112_cycles_and_a_send_150() {
@@ -11,6 +11,13 @@ fn a_short_store_takes_at_most_112_cycles_and_a_send_150() {
         assert_eq!(report.messages, all_delivered(40));
         assert!(report.latency_cycles.p50 <= most, "{op}\n{report}");
     }
+}
+
+#[test]
+fn mail_of_32_bytes_takes_at_most_128_cycles() {
+    let report = RING_OF_2.run(&Workload::new(Pattern::PingPong, Op::Mailbox, 32, 20), &[]);
+    assert_eq!(report.messages, all_delivered(40));
+    assert!(report.latency_cycles.p50 <= 128, "{report}");
 }
 
 #[test]
@@ -60,8 +67,7 @@ fn every_workload_survives_a_bit_error_rate_of_1e_5() {
         let mut cluster = RING_OF_8.cluster();
         for &op in Op::ALL {
             let (size, count) = if pattern == Pattern::AllToAll { (300, 1) } else { (1500, 3) };
-            let workload =
-                Workload::new(pattern, op, if op == Op::Atomic { 8 } else { size }, count);
+            let workload = Workload::new(pattern, op, size_for(op, size), count);
             let report = run(&mut cluster, &workload, &[(0, Event::BitErrors(1e-5))]);
             assert_eq!(report.messages, all_delivered(report.messages.sent), "{workload:?}");
         }

@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_sim::{Cluster, Event, Op, Pattern, Report, Reroute, Script, Workload};
 
-use crate::rig::{Rig, TORUS_2X2X2, TORUS_3X3, TORUS_4X4, all_delivered, run};
+use crate::rig::{Rig, TORUS_2X2X2, TORUS_3X3, TORUS_4X4, all_delivered, run, size_for};
 
 /// After a mend, a ring has started and its hold-down is over within this many cycles.
 const RECOVERY: u64 = 7000;
@@ -96,7 +96,7 @@ fn every_op_crosses_a_torus_with_bit_errors() {
     let mut cluster = TORUS_3X3.cluster();
     cluster.inject(Event::BitErrors(1e-5)).unwrap();
     for &op in Op::ALL {
-        let size = if op == Op::Atomic { 8 } else { 700 };
+        let size = size_for(op, 700);
         let report = run(&mut cluster, &Workload::new(Pattern::AllToAll, op, size, 1), &[]);
         assert_eq!(report.messages, all_delivered(72), "{op}");
     }

@@ -204,7 +204,7 @@ fn of_the_mailboxes() -> Vec<Proof> {
         contract("porter", "overwrites_nothing", &["admits"], "findings_has_plenty")
             .stuck_high()
             .by(Induction(3)),
-        contract("receipts", "keeps_the_verdict", &["confirms"], "held_ticket"),
+        contract("receipts", "holds_the_verdict", &["confirms"], "held_ticket"),
     ]
 }
 
