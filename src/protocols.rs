@@ -57,6 +57,9 @@ struct CostArgs {
     /// Write-combined stores to one line of the card, with their fence
     #[arg(long, value_name = "NS", default_value_t = Costs::default().combined)]
     combined: f64,
+    /// What the receiver of the fan-in does with each message
+    #[arg(long, value_name = "NS", default_value_t = Costs::default().work)]
+    work: f64,
 }
 
 impl Args {
@@ -81,8 +84,8 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<Report, Failure> {
-    let CostArgs { cached, missed, uncached, combined } = args.costs;
-    let costs = Costs { cached, missed, uncached, combined };
+    let CostArgs { cached, missed, uncached, combined, work } = args.costs;
+    let costs = Costs { cached, missed, uncached, combined, work };
     let trial = Trial { size: args.size, count: args.count, costs };
     let is_wanted = |protocol: &Protocol| args.only.is_empty() || args.only.contains(protocol);
     let protocols = Vec::from_iter(Protocol::ALL.iter().copied().filter(is_wanted));
@@ -108,10 +111,10 @@ pub fn run(args: Args) -> Result<Report, Failure> {
 
     let text = format!(
         "{comparison}\n\
-         Each figure is measured, with the cost model's in brackets. Times are cycles, the fan-in is\n\
+         The cost model's figures are in brackets. Times are cycles, the fan-in is\n\
          messages in 1,000 cycles, and the memory is bytes on each node. A message has {} bytes.\n\
          A CPU pays {cached} ns for a cached line, {missed} for one that the card has written, {uncached} for an\n\
-         uncached store and {combined} for a write-combined line.",
+         uncached store and {combined} for a write-combined line. The fan-in's receiver works {work} on each message.",
         trial.size,
     );
     let fields =

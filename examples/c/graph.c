@@ -76,7 +76,8 @@ int main(int argc, char **argv) {
     EXPECT(ranks <= MOST_RANKS);
     open_nic();
     SCIVIA_MAIL_ADDRESS own;
-    CHECK(SciviaOpenMailbox(nic, ptag, SCIVIA_ANY_MAILBOX, KEY, 64, NULL, 0, &mailbox, &own));
+    CHECK(SciviaOpenMailbox(nic, ptag, SCIVIA_ANY_MAILBOX, KEY, 64, NULL, SCIVIA_ANY_SENDER,
+                            &mailbox, &own));
     MPI_Allgather(&own, sizeof own, MPI_BYTE, addresses, sizeof own, MPI_BYTE, MPI_COMM_WORLD);
 
     for (int vertex = 1; vertex < VERTICES; vertex++) depths[vertex] = UNSEEN;

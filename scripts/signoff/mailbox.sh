@@ -21,6 +21,8 @@ for protocol in slots packed ring send; do
   figure "Fan-in of 15, against $protocol" "$rate" '>=' "$(measured fan_in "$protocol" <<<"$sixteen")"
 done
 figure 'Fairness of that fan-in' "$(measured fairness mailbox <<<"$sixteen")" '>=' 0.95
+slow=$(compare --nodes 16 --only mailbox --work 800 --count 64 | measured fairness mailbox)
+figure 'The same, with a slow receiver and a full ring' "$slow" '>=' 0.95
 
 for mailboxes in 3 32; do
   once "$scivia" verify examples/ring.yaml --set "via.mailboxes=$mailboxes" --only mailbox

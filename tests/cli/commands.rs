@@ -40,7 +40,7 @@ fn check_reads_standard_input_and_fills_in_the_defaults() {
             },
             "transport": { "timeout": "1ms" },
             "host": { "bus": "pcie", "latency": "250ns", "config_space": "own" },
-            "via": { "contexts": 64, "tlb": { "entries": 64, "ways": 4 } },
+            "via": { "contexts": 64, "mailboxes": 8, "tlb": { "entries": 64, "ways": 4 } },
             "window": {"imports": 127, "import_size": 4 << 20, "exports": 256, "export_size": 4 << 20},
         },
         "nodes": 3,

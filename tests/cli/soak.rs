@@ -22,7 +22,7 @@ fn assert_eventful(soak: &Value, messages: u64, ops: usize) {
 fn pci_express_nodes_survive_and_damage_passes_the_crc_as_calculated() {
     let line = "verify ring.yaml --soak 1500 --only soak:: --json";
     let report = Workspace::new().scivia(line).exits(0).json();
-    assert_eventful(&report["soak"], 1500, 6);
+    assert_eventful(&report["soak"], 1500, 7);
     let measurements = report["residual"]["measurements"].as_array().unwrap();
     assert!(measurements.iter().filter(|kind| count(&kind["passed"]) > 0).count() >= 3);
 }

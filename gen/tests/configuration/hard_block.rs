@@ -16,7 +16,7 @@ fn the_script_gives_the_block_the_designs_bars_and_clock() {
             "User_Clk_Freq 125, Vendor_ID 1234, Device_ID 5C1A,",
             "Revision_ID 01, Class_Code_Base 02, Class_Code_Sub 80,",
             "Bar0_64bit false, Bar0_Prefetchable false, Bar0_Scale Megabytes, Bar0_Size 1,",
-            "Bar2_64bit true, Bar2_Prefetchable true, Bar2_Scale Kilobytes, Bar2_Size 512,",
+            "Bar2_64bit true, Bar2_Prefetchable true, Bar2_Scale Megabytes, Bar2_Size 1,",
             "Bar4_64bit true, Bar4_Prefetchable true, Bar4_Scale Megabytes, Bar4_Size 512,",
         ],
     );
@@ -25,10 +25,11 @@ fn the_script_gives_the_block_the_designs_bars_and_clock() {
         &[
             "Maximum_Link_Width X2, Link_Speed 2.5_GT/s,",
             "User_Clk_Freq 62.5,",
-            "Bar2_Scale Megabytes, Bar2_Size 2,",
+            "Bar2_Scale Megabytes, Bar2_Size 4,",
             "Bar4_Scale Gigabytes, Bar4_Size 1,",
         ],
     );
+    assert_mentions(&script("via: {mailboxes: 0}"), &["Bar2_Scale Kilobytes, Bar2_Size 512,"]);
     assert_eq!(design(&on_ring("")).files().unwrap().get(SCRIPT), None);
 }
 

@@ -4,6 +4,9 @@ use std::str::FromStr;
 use std::time::Duration;
 
 pub trait Launcher {
+    /// Tells its ranks from those of other jobs on the same nodes.
+    fn job(&self) -> u32;
+
     fn rank(&self) -> usize;
 
     fn size(&self) -> usize;
@@ -17,6 +20,7 @@ pub trait Launcher {
 
 /// `scivia run`, which tells all through the environment.
 pub struct SciviaRun {
+    job: u32,
     rank: usize,
     size: usize,
     hosts: Vec<u16>,
@@ -30,6 +34,7 @@ impl SciviaRun {
         }
         let hosts = std::env::var("SCIVIA_HOSTS").ok()?;
         let run = Self {
+            job: number("SCIVIA_JOB")?,
             rank: number("SCIVIA_RANK")?,
             size: number("SCIVIA_SIZE")?,
             hosts: hosts.split(',').map(|host| host.parse().ok()).collect::<Option<_>>()?,
@@ -40,6 +45,10 @@ impl SciviaRun {
 }
 
 impl Launcher for SciviaRun {
+    fn job(&self) -> u32 {
+        self.job
+    }
+
     fn rank(&self) -> usize {
         self.rank
     }

@@ -10,6 +10,10 @@ use scivia_spec::registers::{
 use super::node;
 use crate::{Device, Driver, Error, Tag};
 
+/// How long a closed mailbox may go on delivering once its number is needed: with the default host,
+/// about three of a sender's longest waits.
+const GRACE_READS: usize = 256;
+
 /// Sends and receives short messages, with no connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mailbox {
@@ -105,26 +109,29 @@ impl Mailboxes {
         }
     }
 
-    /// A mailbox that holds nothing. Only if there is none are a closed one's messages dropped.
+    /// A mailbox that holds nothing. Only if none comes free are a closed one's messages dropped.
     fn vacate(&self, device: &mut impl Device, wanted: Option<u8>) -> Result<u8, Error> {
         let round = (self.first..self.count()).chain(0..self.first).map(|number| number as u8);
         let unowned = Vec::from_iter(round.filter(|&number| {
             wanted.is_none_or(|wanted| wanted == number)
                 && !matches!(self.slots[usize::from(number)], Slot::Open(..))
         }));
-        for drops in [false, true] {
-            for &number in &unowned {
-                if drops {
-                    set_state(device, number, State::Off);
-                }
-                if matches!(self.slots[usize::from(number)], Slot::Free)
-                    || !is_busy(device, number)?
-                {
-                    return Ok(number);
-                }
+        if let Some(number) = self.await_idle(device, &unowned)? {
+            return Ok(number);
+        }
+        let victim = &unowned[..unowned.len().min(1)];
+        victim.iter().for_each(|&number| set_state(device, number, State::Off));
+        let vacated = self.await_idle(device, victim)?;
+        vacated.ok_or(wanted.map_or(Error::Exhausted("mailboxes"), Error::MailboxInUse))
+    }
+
+    fn await_idle(&self, device: &mut impl Device, numbers: &[u8]) -> Result<Option<u8>, Error> {
+        for &number in numbers.iter().cycle().take(GRACE_READS) {
+            if matches!(self.slots[usize::from(number)], Slot::Free) || !is_busy(device, number)? {
+                return Ok(Some(number));
             }
         }
-        Err(wanted.map_or(Error::Exhausted("mailboxes"), Error::MailboxInUse))
+        Ok(None)
     }
 
     /// Writes the rows that change, or all of them for the first time.
@@ -196,8 +203,8 @@ impl Driver {
         is_busy(device, mailbox.number).map(drop)
     }
 
-    /// Refuses further messages, and goes on delivering its own. A write to its ring that has begun
-    /// ends before a [`deregister`](Self::deregister) does.
+    /// Refuses further messages, and goes on delivering its own until its number is needed. A write
+    /// to its ring that has begun ends before a [`deregister`](Self::deregister) does.
     pub fn close_mailbox(
         &mut self,
         device: &mut impl Device,

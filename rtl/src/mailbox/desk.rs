@@ -101,7 +101,8 @@ impl Logic for MailDesk {
         let within = store.offset.resize::<12>();
         let exists = !(number >> 5).any() & (number.resize::<5>().resize::<6>() < self._mailboxes);
         let is_own = self.stores.valid.val() & (store.bar == pci::DOORBELL_BAR) & exists;
-        let fills = is_own & !(within & !(TAKEN - 1) % pci::PAGE_BYTES).any() & store.enables.all();
+        let fills =
+            is_own & !(within & (!(TAKEN - 1) % pci::PAGE_BYTES)).any() & store.enables.all();
         let rings = fills & ((within & (CELL_BYTES - 1)) == LAST_WORD);
         let frees = is_own & (within == TAKEN) & store.enables.resize::<4>().all();
         self.stores.ready.next = true;

@@ -102,6 +102,7 @@ impl Logic for Scribe {
         let allowed = self.checked.data.val();
         match step {
             Step::Idle => {
+                // `!words` is 15 - words: the message ends just before the cell's last word.
                 let place = concat::<19>((letter.cell, !letter.words, bits::<3>(0)));
                 let bytes = concat::<7>((letter.words + 1, bits::<3>(0)));
                 self.access.d.next = Access {

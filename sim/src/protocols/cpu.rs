@@ -25,16 +25,21 @@ pub struct Costs {
     pub uncached: f64,
     /// Write-combined stores to one line of the card, with their fence.
     pub combined: f64,
+    /// What the receiver of a fan-in does with each message.
+    pub work: f64,
 }
 
 impl Default for Costs {
     fn default() -> Self {
-        Self { cached: 2.0, missed: 40.0, uncached: 24.0, combined: 32.0 }
+        Self { cached: 2.0, missed: 40.0, uncached: 24.0, combined: 32.0, work: 0.0 }
     }
 }
 
 impl Costs {
     pub(super) fn check(self) -> Result<(), String> {
+        if !(0.0..=10_000.0).contains(&self.work) {
+            return Err(format!("a message cannot take {} ns of work; use 0 to 10000", self.work));
+        }
         let mut all = [self.cached, self.missed, self.uncached, self.combined].into_iter();
         let wrong = all.find(|cost| !(0.1..=1000.0).contains(cost));
         wrong
@@ -42,10 +47,10 @@ impl Costs {
     }
 
     pub(super) fn in_cycles(self, clock_hz: u64) -> Self {
-        let [cached, missed, uncached, combined] =
-            [self.cached, self.missed, self.uncached, self.combined]
+        let [cached, missed, uncached, combined, work] =
+            [self.cached, self.missed, self.uncached, self.combined, self.work]
                 .map(|ns| ns * clock_hz as f64 / 1e9);
-        Self { cached, missed, uncached, combined }
+        Self { cached, missed, uncached, combined, work }
     }
 }
 

@@ -28,7 +28,8 @@ const SEND_PACKET: f64 = 21.0;
 
 impl Trial {
     pub fn predict(&self, design: &Design, protocol: Protocol) -> Figures {
-        let Costs { cached, missed, uncached, combined } = self.costs.in_cycles(design.clock_hz());
+        let Costs { cached, missed, uncached, combined, work } =
+            self.costs.in_cycles(design.clock_hz());
         let (nodes, size) = (design.nodes(), self.size);
         let (senders, words, lines) =
             (nodes as f64 - 1.0, size.div_ceil(8) as f64, size.div_ceil(LINE) as f64);
@@ -43,7 +44,7 @@ impl Trial {
                 send_overhead: send,
                 receive_overhead: receive,
                 gap: gap.max(least).max(send),
-                fan_in: 1000.0 / (gap.max(send) / senders).max(least),
+                fan_in: 1000.0 / (gap.max(send) / senders).max(least).max(receive + work),
                 fairness: 1.0,
                 memory: memory as f64,
             };
@@ -72,7 +73,8 @@ impl Trial {
             }
             Protocol::Mailbox => {
                 let lines = mail::lines(size) as f64;
-                let (send, latency) = (lines * combined, way + MAIL + data);
+                let (send, latency) =
+                    (lines * combined + missed / f64::from(SLOTS), way + MAIL + data);
                 let gap = (send + latency + lap / 2.0 + 2.0 * NOTICE + missed) / f64::from(SLOTS);
                 let least = (lines * missed).max(MAIL_PACKET + words);
                 figures(

@@ -81,13 +81,14 @@ pub(super) fn run<P: Port>(
     let station =
         |port| Station { port, size: trial.size, sent: BTreeMap::new(), received: BTreeMap::new() };
     let mut stations = Vec::from_iter(ports.into_iter().map(station));
+    let work = trial.costs.in_cycles(cluster.design().clock_hz()).work;
     let machine = Machine::new(cluster, trial.costs);
     let [round_trip, send_overhead, receive_overhead] =
         ping_pong(&machine, &mut stations, trial.count)?;
     let latency = round_trip / 2.0 - send_overhead - receive_overhead;
     // A stream comes in bursts, as its credits do.
-    let (gap, _) = fan_in(&machine, &mut stations[..2], 4 * trial.count)?;
-    let (interval, fairness) = fan_in(&machine, &mut stations, trial.count)?;
+    let (gap, _) = fan_in(&machine, &mut stations[..2], 4 * trial.count, 0.0)?;
+    let (interval, fairness) = fan_in(&machine, &mut stations, trial.count, work)?;
     let fan_in = 1000.0 / interval;
     Ok(Figures {
         round_trip,
@@ -101,7 +102,7 @@ pub(super) fn run<P: Port>(
     })
 }
 
-/// The medians of the round trip, and of node 0's time in a send and in a receive.
+/// The means of the round trip, and of node 0's time in a send and in a receive.
 fn ping_pong<P: Port>(
     machine: &Machine,
     stations: &mut [Station<P>],
@@ -127,11 +128,8 @@ fn ping_pong<P: Port>(
         Ok(())
     };
     machine.run(vec![Box::pin(serve), Box::pin(answer)])?;
-    let samples = &mut samples[WARM_UP as usize..];
-    Ok([0, 1, 2].map(|which| {
-        samples.sort_by(|a, b| a[which].total_cmp(&b[which]));
-        samples[samples.len() / 2][which]
-    }))
+    let counted = &samples[WARM_UP as usize..];
+    Ok([0, 1, 2].map(|which| counted.iter().map(|it| it[which]).sum::<f64>() / count as f64))
 }
 
 /// All but the first send without a pause until it has counted `count` messages for each of them.
@@ -140,6 +138,7 @@ fn fan_in<P: Port>(
     machine: &Machine,
     stations: &mut [Station<P>],
     count: u64,
+    work: f64,
 ) -> Result<(f64, f64), Error> {
     let (hub, senders) = stations.split_first_mut().expect("a ring has nodes");
     let [first, last] = [WARM_UP, WARM_UP + count].map(|each| each * senders.len() as u64);
@@ -149,6 +148,7 @@ fn fan_in<P: Port>(
         let cpu = &mut machine.cpu(0);
         while taken.get() < last.max(begun.get()) {
             let Some((sender, _)) = hub.poll(machine, cpu).await? else { continue };
+            cpu.spend(work).await;
             taken.set(taken.get() + 1);
             if taken.get() == first {
                 times[0] = cpu.time;

@@ -197,6 +197,8 @@ impl Senders {
             }
             // An AXI4 node's exports outlast a reset.
             Outcome::RdmaProtection => is_orphan && !cluster.is_axi(),
+            // The mailbox went with the reset.
+            Outcome::RemoteDescriptor => is_orphan && queue.mix.channel.path == Path::Mailbox,
             _ => false,
         };
         if !is_excused {

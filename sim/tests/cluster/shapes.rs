@@ -35,7 +35,7 @@ fn one_context_one_tlb_entry_and_one_slot_carry_traffic_through_errors_and_a_res
         let (size, reset) = match op {
             Op::Store | Op::Load => (250, 1500),
             Op::Atomic => (8, 1000),
-            Op::Mailbox => (96, 300),
+            Op::Mailbox => (96, 700),
             _ => (5000, 3000),
         };
         let events = [(0, Event::BitErrors(1e-5)), (reset, Event::Reset(1))];

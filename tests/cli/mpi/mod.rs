@@ -64,6 +64,15 @@ fn each_protocol_runs_when_it_should_and_sends_can_be_cancelled() {
 }
 
 #[test]
+fn two_jobs_on_the_same_nodes_keep_apart() {
+    let workspace = build(&format!("{PROGRAMS}/jobs"));
+    let script =
+        "SCIVIA_JOB=$SCIVIA_RANK ./program & SCIVIA_JOB=$((1 - SCIVIA_RANK)) ./program && wait $!";
+    workspace.write("both.sh", script);
+    run(&workspace, PAIR, "sh both.sh").exits(0);
+}
+
+#[test]
 fn a_job_that_ends_badly_says_why() {
     let workspace = build(&format!("{PROGRAMS}/endings"));
     for (line, message) in [

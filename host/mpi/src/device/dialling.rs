@@ -23,16 +23,17 @@ const MEETING: Duration = Duration::from_millis(100);
 /// How long a peer may be without a listener, as before its `MPI_Init`.
 const ABSENCE: Duration = Duration::from_secs(60);
 
-fn door_of(rank: usize) -> Vec<u8> {
-    format!("MPI rank {rank}").into()
+fn door_of(job: u32, rank: usize) -> Vec<u8> {
+    format!("MPI job {job} rank {rank}").into()
 }
 
 /// Starts the listener, which ends with the NIC handle. It sends the ranks that have knocked.
-pub fn open_door(nic: &Arc<Nic>, rank: usize) -> std::io::Result<Receiver<usize>> {
+pub fn open_door(nic: &Arc<Nic>, launcher: &dyn Launcher) -> std::io::Result<Receiver<usize>> {
+    let name = door_of(launcher.job(), launcher.rank());
     let (nic, (knocks, door)) = (nic.clone(), mpsc::channel());
     let listen = move || -> Refused {
         loop {
-            let (request, from, _) = nic.listen(&door_of(rank), None)?;
+            let (request, from, _) = nic.listen(&name, None)?;
             let caller = from.discriminator.try_into().map(usize::from_le_bytes);
             if let Ok(caller) = caller {
                 let _ = knocks.send(caller);
@@ -74,11 +75,12 @@ impl Dial {
 
     /// Tells whether the VI is connected. It waits only for the peer's listener.
     pub fn advance(&mut self, vi: &Vi, launcher: &dyn Launcher, peer: usize) -> Refused<bool> {
-        let (own, node) = (launcher.rank(), launcher.node(peer));
+        let (job, own, node) = (launcher.job(), launcher.rank(), launcher.node(peer));
         let at = |discriminator| Address { node, discriminator };
-        let end = |from: usize, to: usize| format!("MPI {from} to {to}").into_bytes();
+        let end =
+            |from: usize, to: usize| format!("MPI job {job} from {from} to {to}").into_bytes();
         if self.stage == Stage::Knocking {
-            match vi.connect(&own.to_le_bytes(), &at(door_of(peer)), Some(MEETING)) {
+            match vi.connect(&own.to_le_bytes(), &at(door_of(job, peer)), Some(MEETING)) {
                 Err(Error::Rejected) => self.stage = Stage::Expected,
                 Err(Error::NoMatch | Error::Timeout) if self.due < self.since + ABSENCE => {}
                 answer => return Err(answer.err().unwrap_or(Error::InvalidState)),

@@ -57,7 +57,7 @@ impl Device {
         let (settings, rank) = (Settings::from_environment()?, launcher.rank());
         let entries = launcher.size() * connection::descriptors(MOST_CREDITS);
         let port = Port::open(nic, entries).map_err(|error| failed(error.to_string()))?;
-        let door = (launcher.size() > 1).then(|| dialling::open_door(&port.nic, rank));
+        let door = (launcher.size() > 1).then(|| dialling::open_door(&port.nic, &*launcher));
         let door = door.transpose().map_err(|error| failed(error.to_string()))?;
         let registrations = Registrations::new(port.nic.clone(), port.tag);
         let (statistics, matcher, ranks, dials) = Default::default();

@@ -12,6 +12,7 @@ use crate::{
 };
 
 pub const ANY_MAILBOX: u16 = u16::MAX;
+pub const ANY_SENDER: Ulong = 0xffff_ffff;
 
 /// A number that is too large stays so.
 fn number(number: u16) -> u8 {
@@ -25,10 +26,15 @@ impl From<MailAddress> for SciviaMailAddress {
 }
 
 fn listed(senders: Pointer<u16>, count: Ulong) -> Result<Option<Vec<u16>>, Return> {
-    let count = u16::try_from(count).map_err(|_| Return::InvalidParameter)?;
-    // SAFETY: the C caller's promise.
-    let read = |first: *mut u16| unsafe { slice::from_raw_parts(first, count.into()) }.to_vec();
-    Ok(senders.require().ok().map(read))
+    match (count, u16::try_from(count)) {
+        (ANY_SENDER, _) => Ok(None),
+        (0, _) => Ok(Some(Vec::new())),
+        (_, Ok(count)) => {
+            // SAFETY: the C caller's promise.
+            Ok(Some(unsafe { slice::from_raw_parts(senders.require()?, count.into()) }.into()))
+        }
+        _ => Err(Return::InvalidParameter),
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -100,7 +106,10 @@ extern "C" fn SciviaReceiveMail(
         // SAFETY: the C caller's promise.
         unsafe { room.copy_from_nonoverlapping(mail.bytes().as_ptr(), mail.bytes().len()) };
         length.offer(mail.bytes().len() as Ulong);
-        from.offer(mail.sender(mailbox.address().key).into());
+        if let Ok(from) = from.require() {
+            // SAFETY: as above.
+            unsafe { ((*from).Node, (*from).Mailbox) = (mail.node, mail.mailbox.into()) };
+        }
         Ok(())
     })
 }
@@ -112,7 +121,13 @@ extern "C" fn SciviaFlushMail(
     failed: Pointer<SciviaMailAddress>,
 ) -> Return {
     answer(|| {
-        mailbox.get::<Mailbox>()?.flush(timeout.get())?.map_err(|undelivered| {
+        let mailbox = mailbox.get::<Mailbox>()?;
+        let flushed = mailbox.flush(timeout.get());
+        if let (Err(_), Some(awaited)) = (&flushed, mailbox.awaited()) {
+            failed.offer(awaited.into());
+            return Ok(flushed.map(drop)?);
+        }
+        flushed?.map_err(|undelivered| {
             failed.offer(undelivered.to.into());
             match undelivered.why {
                 MailFailure::Refused => Return::NoMatch,

@@ -56,6 +56,7 @@ fn structs_and_codes_are_the_librarys() {
         ("VIP_SMI_AUTODISCOVERY".into(), AUTODISCOVERY),
         ("SCIVIA_MAIL_BYTES".into(), scivia_vipl::MAIL_BYTES as u64),
         ("SCIVIA_ANY_MAILBOX".into(), crate::mailboxes::ANY_MAILBOX.into()),
+        ("SCIVIA_ANY_SENDER".into(), crate::mailboxes::ANY_SENDER),
     ];
     facts.extend(
         CODES.iter().map(|&(prefix, name, code)| (prefix.to_owned() + &shouted(name), code)),

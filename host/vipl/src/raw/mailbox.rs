@@ -21,8 +21,8 @@ const POLLS: usize = 32;
 
 /// Sends and receives messages of up to 96 bytes, with no connection and no system call.
 ///
-/// The card raises no interrupt for it, so every wait polls. Dropping it closes it; the card still
-/// delivers what it was given.
+/// The card raises no interrupt for it, so every wait polls. Dropping it closes it. Flush it first:
+/// the card goes on delivering only until the mailbox's number is needed.
 #[derive(Debug)]
 pub struct Mailbox {
     nic: Arc<Nic>,
@@ -41,8 +41,8 @@ struct State {
     writer: Writer,
     /// Where the open messages go, oldest first.
     addressees: VecDeque<MailAddress>,
-    /// The first since the last flush.
-    undelivered: Option<Undelivered>,
+    /// The first for each addressee, until a flush has told of it.
+    undelivered: VecDeque<Undelivered>,
 }
 
 /// A message that has been taken from a mailbox.
@@ -89,7 +89,11 @@ impl State {
         let credit = unsafe { AtomicU32::from_ptr(place) }.load(Ordering::Acquire);
         while let Some(ending) = self.writer.take_ending(credit) {
             let to = self.addressees.pop_front().expect("each open message has one");
-            self.undelivered = self.undelivered.or(ending.err().map(|why| Undelivered { to, why }));
+            if let Err(why) = ending
+                && self.undelivered.iter().all(|known| known.to != to)
+            {
+                self.undelivered.push_back(Undelivered { to, why });
+            }
         }
     }
 
@@ -118,8 +122,14 @@ impl Mailbox {
         }?;
         let opened = ask!(nic, Call::OpenMailbox { ring, options }, Reply::Mailbox(info) => info);
         let (reader, writer) = (Reader::new(cells), Writer::default());
-        let state =
-            State { pages, ring, reader, writer, addressees: VecDeque::new(), undelivered: None };
+        let state = State {
+            pages,
+            ring,
+            reader,
+            writer,
+            addressees: VecDeque::new(),
+            undelivered: VecDeque::new(),
+        };
         match opened {
             Ok(info) => {
                 let restarts = nic.restarts();
@@ -188,13 +198,22 @@ impl Mailbox {
         })
     }
 
-    /// Waits until every message is in its ring or given up, and tells of the first that was given
-    /// up since the last flush.
+    /// Waits until every message is in its ring or given up, and tells of one addressee whose
+    /// messages failed. Call it again for the next.
     pub fn flush(&self, timeout: Option<Duration>) -> Result<Result<(), Undelivered>, Error> {
         self.wait("its mailbox's messages to be taken", timeout, |state| {
             state.reap();
-            Ok((state.writer.open() == 0).then(|| state.undelivered.take().map_or(Ok(()), Err)))
+            Ok((state.writer.open() == 0)
+                .then(|| state.undelivered.pop_front().map_or(Ok(()), Err)))
         })
+    }
+
+    /// Where the oldest message that has not ended goes. It holds back the later ones.
+    pub fn awaited(&self) -> Option<MailAddress> {
+        let mut state = lock(&self.state);
+        let state = state.as_mut()?;
+        state.reap();
+        state.addressees.front().copied()
     }
 
     fn store(&self, offset: u64, bytes: &[u8]) -> Result<(), Error> {

@@ -65,6 +65,7 @@ impl Logic for Dispatch {
         self.busy.next = 0.into();
         self.owing.next = 0.into();
         self.offering.next = 0.into();
+        // The first sequencer stands in until the loop finds the chosen one.
         self.credit.next = self.sequencers[0].credit.val();
         self.express.next = self.sequencers[0].express.val();
         self.sender.offer.next = self.sequencers[0].offer.val();

@@ -128,7 +128,7 @@ impl Logic for MailSender {
                 self.step.d.next = Step::Reserving;
             }
             Step::Reserving => {
-                // An empty message takes one word along.
+                // `!words` is 15 - words. An empty message takes one word along.
                 let words = self.envelope.packaging.val().words;
                 self.index.d.next = if words.any() { !words } else { (BELL - 1).into() };
                 if self.lane.reserve.ready.val() {

@@ -26,6 +26,7 @@ impl Started {
         let mut command = Command::new(&job.program);
         command.args(&job.arguments).env(Seat::VARIABLE, seat.to_variable());
         command
+            .env("SCIVIA_JOB", "0")
             .env("SCIVIA_RANK", seat.rank.to_string())
             .env("SCIVIA_SIZE", job.processes.to_string())
             .env("SCIVIA_HOSTS", hosts)

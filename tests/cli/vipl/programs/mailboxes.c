@@ -9,7 +9,7 @@ static SCIVIA_MAILBOX_HANDLE mailbox;
 static SCIVIA_MAIL_ADDRESS own, other;
 
 static VIP_RETURN open_as(VIP_UINT16 number, VIP_UINT32 key, VIP_ULONG cells, SCIVIA_MAILBOX_HANDLE *m) {
-    return SciviaOpenMailbox(nic, ptag, number, key, cells, NULL, 0, m, NULL);
+    return SciviaOpenMailbox(nic, ptag, number, key, cells, NULL, SCIVIA_ANY_SENDER, m, NULL);
 }
 
 static VIP_RETURN deliver(SCIVIA_MAIL_ADDRESS to) {
@@ -22,7 +22,7 @@ static VIP_RETURN deliver(SCIVIA_MAIL_ADDRESS to) {
 
 static void expect(const void *bytes, VIP_ULONG length, SCIVIA_MAIL_ADDRESS sender) {
     unsigned char room[SCIVIA_MAIL_BYTES];
-    SCIVIA_MAIL_ADDRESS from;
+    SCIVIA_MAIL_ADDRESS from = {.Key = KEY};
     VIP_ULONG found;
     OK(SciviaReceiveMail(mailbox, VIP_INFINITE, room, &found, &from));
     IS(found, length);
@@ -39,6 +39,7 @@ static void bad_arguments(void) {
     VIP_ULONG cells[] = {0, 2, 6, 8192, 1UL << 40};
     for (int i = 0; i < 5; i++) IS(open_as(0, KEY, cells[i], more), VIP_INVALID_PARAMETER);
     IS(SciviaSetSenders(mailbox, &absent, 1), VIP_INVALID_PARAMETER);
+    IS(SciviaSetSenders(mailbox, NULL, 3), VIP_INVALID_PARAMETER);
     IS(SciviaSendMail(mailbox, other, arena.bytes, 97, 0), VIP_INVALID_PARAMETER);
     IS(SciviaSendMail(mailbox, (SCIVIA_MAIL_ADDRESS){0, 256, KEY}, "", 0, 0), VIP_INVALID_PARAMETER);
     IS(SciviaSendMail(nic, other, "", 0, 0), VIP_INVALID_PARAMETER);
@@ -73,6 +74,36 @@ static void refusals(void) {
     expect("", 0, own);
     meet();
     OK(SciviaSetSenders(mailbox, NULL, 0));
+    IS(deliver(own), VIP_NO_MATCH);
+    OK(SciviaSetSenders(mailbox, NULL, SCIVIA_ANY_SENDER));
+}
+
+static void each_failed_addressee_is_told_once(void) {
+    SCIVIA_MAIL_ADDRESS failed;
+    for (int i = 0; i < 6; i++) {
+        OK(SciviaSendMail(mailbox, (SCIVIA_MAIL_ADDRESS){other.Node, i % 2, KEY}, "", 0, VIP_INFINITE));
+    }
+    for (int i = 0; i < 2; i++) {
+        IS(SciviaFlushMail(mailbox, VIP_INFINITE, &failed), VIP_NO_MATCH);
+        IS(failed.Mailbox, i);
+    }
+    OK(SciviaFlushMail(mailbox, VIP_INFINITE, NULL));
+}
+
+/* Opening a number again waits for the messages that can leave, and drops those that cannot. */
+static void reopening(void) {
+    SCIVIA_MAILBOX_HANDLE spare;
+    SCIVIA_MAIL_ADDRESS sender = {own.Node, 0, KEY};
+    for (int count = CELLS; count <= CELLS + SLOTS; count += SLOTS) {
+        OK(open_as(0, KEY, CELLS, &spare));
+        for (int i = 0; i < count; i++) OK(SciviaSendMail(spare, own, &i, 4, VIP_INFINITE));
+        OK(SciviaCloseMailbox(spare));
+        OK(open_as(0, KEY, CELLS, &spare));
+        for (int i = 0; i < CELLS; i++) expect(&i, 4, sender);
+        OK(SciviaSendMail(spare, own, "new", 3, VIP_INFINITE));
+        expect("new", 3, sender);
+        OK(SciviaCloseMailbox(spare));
+    }
 }
 
 /* The client fills the server's ring and its own slots, and closes. A VI works all the while. */
@@ -81,7 +112,9 @@ static void full_ring(void) {
     if (!server) {
         for (; count < CELLS + SLOTS; count++) OK(SciviaSendMail(mailbox, other, &count, 4, VIP_INFINITE));
         IS(SciviaSendMail(mailbox, other, &count, 4, 0), VIP_TIMEOUT);
-        IS(SciviaFlushMail(mailbox, 0, NULL), VIP_TIMEOUT);
+        SCIVIA_MAIL_ADDRESS awaited = own;
+        IS(SciviaFlushMail(mailbox, 0, &awaited), VIP_TIMEOUT);
+        TRUE(!memcmp(&awaited, &other, sizeof other));
         OK(SciviaCloseMailbox(mailbox));
     }
     meet();
@@ -90,11 +123,13 @@ static void full_ring(void) {
 
 int main(void) {
     start();
-    OK(SciviaOpenMailbox(nic, ptag, 3 + server, KEY, CELLS, NULL, 0, &mailbox, &own));
+    OK(SciviaOpenMailbox(nic, ptag, 3 + server, KEY, CELLS, NULL, SCIVIA_ANY_SENDER, &mailbox, &own));
     other = own;
     exchange(&other, sizeof other);
-    void (*tests[])(void) = {bad_arguments, every_length, refusals, full_ring};
-    for (int i = 0; i < 4; i++) {
+    void (*tests[])(void) = {
+        bad_arguments, every_length, refusals, each_failed_addressee_is_told_once, reopening, full_ring,
+    };
+    for (int i = 0; i < 6; i++) {
         tests[i]();
         meet();
     }

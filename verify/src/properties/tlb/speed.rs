@@ -107,7 +107,8 @@ fn invalidations_and_clients_never_starve_one_another(
     rig: &Rig,
     ([walks, latency], pause, misses): ([u64; 2], u64, bool),
 ) -> Verdict {
-    let pages = [0, 1024, 2048, 3072, 4096].map(|page| if misses { page } else { 0 });
+    let pages: [u64; CLIENTS] =
+        std::array::from_fn(|client| if misses { 1024 * client as u64 } else { 0 });
     let mut tlb = mapping(rig, pages, latency)?;
     tlb.walker.latency = walks;
     for _ in 0..40 {
