@@ -64,16 +64,19 @@ struct CostArgs {
 
 impl Args {
     /// A design for each ring, on which every protocol can run.
-    fn designs(&self, trial: &Trial, protocols: &[Protocol]) -> Result<Vec<Design>, Failure> {
+    fn designs(&self, protocols: &[Protocol]) -> Result<Vec<Design>, Failure> {
         let (document, mut nodes) = (Document::load(&self.config.path)?, self.nodes.clone());
         nodes.sort_unstable();
         nodes.dedup();
+        if nodes.first().is_some_and(|&fewest| fewest < 2) {
+            return Err(Failure::bad_input("--nodes: a ring has at least 2 nodes"));
+        }
         let design = |nodes| {
             let ring = format!("topology={{ring: {nodes}}}");
             let overrides =
                 Vec::from_iter(self.config.overrides.iter().chain([&ring]).map(String::as_str));
             let design = Design::from_document(document.clone(), &overrides)?;
-            protocols.iter().try_for_each(|&protocol| trial.check(&design, protocol))?;
+            protocols.iter().try_for_each(|protocol| protocol.check(&design))?;
             Ok(design)
         };
         let placed = |nodes| {
@@ -89,7 +92,8 @@ pub fn run(args: Args) -> Result<Report, Failure> {
     let trial = Trial { size: args.size, count: args.count, costs };
     let is_wanted = |protocol: &Protocol| args.only.is_empty() || args.only.contains(protocol);
     let protocols = Vec::from_iter(Protocol::ALL.iter().copied().filter(is_wanted));
-    let designs = args.designs(&trial, &protocols)?;
+    trial.check()?;
+    let designs = args.designs(&protocols)?;
     let (folder, names) =
         (args.output.as_ref().map(|path| Folder::new(path, INDEX)), Comparison::names());
     let names = Vec::from_iter(names.iter().map(String::as_str));

@@ -26,8 +26,8 @@ fn what_cannot_be_measured_is_refused_before_anything_is_written() {
     let workspace = Workspace::new();
     let before = workspace.tree("");
     for (options, cause) in [
-        ("--size 97", "96"),
-        ("--nodes 1", "at 1 nodes"),
+        ("--size 97", "error: a message cannot have 97 bytes"),
+        ("--nodes 1", "--nodes: a ring has at least 2"),
         ("--only post", "slots, packed, ring, mailbox, send"),
         ("--set via.mailboxes=0", "raise via.mailboxes"),
     ] {

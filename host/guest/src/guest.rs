@@ -93,6 +93,10 @@ impl System for Guest {
         ask(&Request::Explain(awaited));
     }
 
+    fn abort(&self) {
+        ask(&Request::Abort);
+    }
+
     fn restarts(&self) -> u64 {
         RESTARTS.load(Ordering::Relaxed)
     }

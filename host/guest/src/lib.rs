@@ -64,6 +64,9 @@ pub trait System: Sync {
     /// Says what this thread waits for, in case it is for ever. It takes no time.
     fn explain(&self, awaited: Option<String>);
 
+    /// Has all ranks stopped as soon as one has failed, as this process is about to.
+    fn abort(&self);
+
     /// How often the agent had taken its NIC over again, by the last call or poll. It takes no time.
     fn restarts(&self) -> u64;
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use crate::launcher::abort_job;
+
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 #[derive(Clone, Debug)]
@@ -66,11 +68,12 @@ impl Class {
     }
 }
 
-/// Ends the process. Its exit handlers do not run, since they might call MPI again.
+/// Ends the job. The exit handlers do not run, since they might call MPI again.
 pub fn abort(status: i32, why: impl Display) -> ! {
     // SAFETY: null means every stream.
     unsafe { libc::fflush(std::ptr::null_mut()) };
     let _ = std::io::stderr().write_all(format!("scivia: {why}\n").as_bytes());
+    abort_job();
     // SAFETY: it only ends the process.
     unsafe { libc::_exit(status) }
 }

@@ -18,6 +18,13 @@ pub trait Launcher {
     fn tick(&self) -> Duration;
 }
 
+/// Has the other ranks stopped when this one exits. Outside a job there are none.
+pub fn abort_job() {
+    if let Ok(system) = scivia_guest::system() {
+        system.abort();
+    }
+}
+
 /// `scivia run`, which tells all through the environment.
 pub struct SciviaRun {
     job: u32,

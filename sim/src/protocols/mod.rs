@@ -69,33 +69,21 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Refuses what the design cannot run. It needs no model, so it is quick.
-    pub fn check(&self, design: &Design, protocol: Protocol) -> Result<(), Error> {
-        let (Self { size, count, costs }, peers) = (*self, design.nodes() - 1);
-        let op = match protocol {
-            Protocol::Mailbox => Op::Mailbox,
-            Protocol::Send => Op::Send,
-            _ => Op::Store,
-        };
-        let limit = op.path().limit(design);
-        let complaint = if design.axi().is_some() || !design.topology().is_plain_ring() {
-            "the protocols need PCI Express nodes on one ring; remove `host.bus`".into()
-        } else if !(LEAST_BYTES..=MAX_BYTES).contains(&size) {
+    /// Refuses what no design can run.
+    pub fn check(&self) -> Result<(), Error> {
+        let Self { size, count, costs } = *self;
+        Err(Error::Input(if !(LEAST_BYTES..=MAX_BYTES).contains(&size) {
             format!("a message cannot have {size} bytes; use {LEAST_BYTES} to {MAX_BYTES}")
         } else if !(1..=MOST_COUNT).contains(&count) {
             format!("a count of {count} cannot be run; use 1 to {MOST_COUNT}")
-        } else if limit.peers < peers {
-            let (needed, key) = (limit.each_needs, limit.key);
-            format!("`{protocol}` needs {needed} for each of {peers} peers; raise {key} to {peers}")
         } else {
-            return op.check_bus(design).and_then(|()| costs.check()).map_err(Error::Input);
-        };
-        Err(Error::Input(complaint))
+            return costs.check().map_err(Error::Input);
+        }))
     }
 
     /// Sets the protocol up between node 0 and each other, measures it, and checks every message.
     pub fn measure(&self, cluster: &mut Cluster, protocol: Protocol) -> Result<Figures, Error> {
-        self.check(cluster.design(), protocol)?;
+        self.check().and_then(|()| protocol.check(cluster.design()))?;
         let size = self.size;
         match protocol {
             Protocol::Slots => trials::run(Flags::join(cluster, size, false)?, self, cluster),
@@ -104,5 +92,26 @@ impl Trial {
             Protocol::Mailbox => trials::run(Mail::join(cluster)?, self, cluster),
             Protocol::Send => trials::run(Sends::join(cluster, size)?, self, cluster),
         }
+    }
+}
+
+impl Protocol {
+    /// Refuses a design that cannot run it. It needs no model, so it is quick.
+    pub fn check(self, design: &Design) -> Result<(), Error> {
+        let op = match self {
+            Self::Mailbox => Op::Mailbox,
+            Self::Send => Op::Send,
+            _ => Op::Store,
+        };
+        let (limit, peers) = (op.path().limit(design), design.nodes() - 1);
+        let complaint = if design.axi().is_some() || !design.topology().is_plain_ring() {
+            "the protocols need PCI Express nodes on one ring; remove `host.bus`".into()
+        } else if limit.peers < peers {
+            let (needed, key) = (limit.each_needs, limit.key);
+            format!("`{self}` needs {needed} for each of {peers} peers; raise {key} to {peers}")
+        } else {
+            return op.check_bus(design).map_err(Error::Input);
+        };
+        Err(Error::Input(complaint))
     }
 }

@@ -58,7 +58,8 @@ impl Trial {
                 let latency = way + STORE + (data + PACKET - uncached).max(0.0) + scan / 2.0;
                 let receive = missed + lines * missed + uncached;
                 let gap = send + latency + receive + way + STORE;
-                let least = receive.max(2.0 * PACKET + words + PACKET);
+                // The flag that goes back takes the node's other direction.
+                let least = receive.max(2.0 * PACKET + words);
                 figures(
                     [send, latency, receive],
                     gap,

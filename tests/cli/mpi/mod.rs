@@ -77,7 +77,11 @@ fn a_job_that_ends_badly_says_why() {
     let workspace = build(&format!("{PROGRAMS}/endings"));
     for (line, message) in [
         ("./program early", "MPI_Barrier was called before MPI_Init"),
-        ("./program abort", "rank 1 on node 1 exited with status 7"),
+        ("./program short", "rank 1: MPI_ERR_OTHER in MPI_Bcast: only 4 of 8 bytes came"),
+        (
+            "./program skip",
+            "MPI_Barrier to end; unmatched: a receive from rank 1 in a collective, a message from rank 1",
+        ),
         ("./program leave", "MPI_Recv: cannot reach rank 1: it has ended"),
         (
             "./program truncate",
@@ -89,6 +93,10 @@ fn a_job_that_ends_badly_says_why() {
         let outcome = run(&workspace, PAIR, line).exits(1);
         assert!(outcome.stderr.contains(message), "{line}: {}", outcome.stderr);
     }
+    let aborted =
+        run(&workspace, &format!("{PAIR} --patience 0"), "./program abort").exits(1).stderr;
+    let last = aborted.lines().last().unwrap();
+    assert!(last.starts_with("error: rank 1 on node 1 exited with status 7"), "{aborted}");
 }
 
 #[test]

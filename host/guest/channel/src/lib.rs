@@ -87,6 +87,8 @@ pub enum Request {
     Forked,
     /// What the thread waits for, in a library's own words. Gives `Done`, and takes no time.
     Explain(Option<String>),
+    /// The ranks need no time to report the next failure. Gives `Done`.
+    Abort,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! This process's mappings, as the kernel lists them. Reading them takes no lock and no heap.
 
+use std::ffi::c_void;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -91,4 +92,9 @@ pub fn collect(mut choose: impl FnMut(Area) -> Option<Area>) -> io::Result<Vec<A
         Ok(())
     })?;
     Ok(chosen)
+}
+
+/// The result of `mmap` or `mremap`.
+pub fn mapped(address: *mut c_void) -> io::Result<*mut c_void> {
+    if address == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(address) }
 }

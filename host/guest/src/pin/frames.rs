@@ -8,7 +8,7 @@ use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::{ptr, slice};
 
-use super::Area;
+use super::{Area, advice, mapped};
 
 /// The file is sparse, and areas lie this far apart in it, so that `mremap` can grow one.
 const SPACING: u64 = 1 << 34;
@@ -36,6 +36,7 @@ impl Frames {
         let bytes = FILE_BYTES.min(limit.rlim_cur);
         file.set_len(bytes)?;
         let identity = file.metadata().map(|about| (about.dev(), about.ino()))?;
+        advice::watch(identity);
         let spacing = if bytes == FILE_BYTES { SPACING } else { 0 };
         Ok(Self { file, identity, fresh: 0..bytes, spacing })
     }
@@ -100,9 +101,4 @@ impl Frames {
         // SAFETY: it changes only the file.
         unsafe { libc::fallocate(self.descriptor(), mode, start, length) };
     }
-}
-
-/// The result of `mmap` or `mremap`.
-pub fn mapped(address: *mut c_void) -> io::Result<*mut c_void> {
-    if address == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(address) }
 }

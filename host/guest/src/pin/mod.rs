@@ -4,6 +4,7 @@
 //! goes. A page that the program shares with others must stay where it is, so it gets a second
 //! mapping. Either way the frame outlives the program's own mapping of it.
 
+mod advice;
 mod areas;
 mod frames;
 mod regions;
@@ -19,9 +20,8 @@ use scivia_channel::{Backing, Frame, Pages};
 use scivia_host::agent::{Refusal, Region};
 use scivia_spec::pci::PAGE_BYTES;
 
-pub use areas::Area;
+pub use areas::{Area, mapped};
 use frames::Frames;
-pub use frames::mapped;
 
 static PINS: Mutex<Pins> = Mutex::new(Pins { frames: None, regions: BTreeMap::new() });
 

@@ -206,6 +206,11 @@ impl Library {
     }
 }
 
+pub fn check_apart(from: &Buffer, into: &Buffer) -> Result {
+    let is_aliased = from.len().min(into.len()) > 0 && from.first_byte() == into.first_byte();
+    Class::BUFFER.unless(!is_aliased, || "both buffers are the same; use MPI_IN_PLACE".into())
+}
+
 pub fn check_not_null(buffer: Buffer) -> Result<Buffer> {
     let is_null = buffer.len() > 0 && buffer.first_byte() < LOWEST_ADDRESS;
     Class::BUFFER.unless(!is_null, || "the buffer is a null pointer".into()).map(|()| buffer)

@@ -1,6 +1,6 @@
 //! The collectives that move data.
 
-use super::arguments::check_not_null;
+use super::arguments::{check_apart, check_not_null};
 use super::prelude::*;
 use crate::collective::Collective;
 use crate::datatype::Buffer;
@@ -82,6 +82,7 @@ fn allgather(mpi: &Library, own: One, blocks: Blocks, comm: &Comm) -> Result {
 
 fn all_to_all(mpi: &Library, from: Blocks, into: Blocks, comm: &Comm) -> Result {
     let (from, into) = (from.or_in_place(mpi, comm.size())?, into.resolve(mpi, comm.size())?);
+    from.iter().try_for_each(|from| check_apart(&from[comm.rank], &into[comm.rank]))?;
     Collective::run(comm, |all| all.all_to_all(from.as_deref(), &into))
 }
 

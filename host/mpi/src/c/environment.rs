@@ -94,7 +94,6 @@ extern "C" fn Get_version(version: *mut c_int, subversion: *mut c_int) -> c_int 
     to.map(|(to, number)| tell("MPI_Get_version", to, || Some(number))).fold(0, c_int::max)
 }
 
-/// `scivia run` stops the other ranks.
 extern "C" fn Abort(_comm: Handle, code: c_int) -> c_int {
     let status = if code as u8 == 0 { 1 } else { code };
     abort(status, format_args!("rank {} called MPI_Abort with {code}", launcher().rank()))

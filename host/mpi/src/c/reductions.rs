@@ -1,5 +1,6 @@
 //! Reductions, and the program's own operations.
 
+use super::arguments::check_apart;
 use super::collectives::check_root;
 use super::prelude::*;
 use crate::collective::Collective;
@@ -9,13 +10,17 @@ use crate::operation::{Combiner, Operation, UserFunction};
 /// A rank's contribution, which in place lies at `into`, and how to combine it.
 fn operand(
     mpi: &Library,
-    [data, into]: [Address; 2],
+    data: Address,
+    into: Option<Address>,
     count: c_int,
     datatype: Handle,
     operation: Handle,
 ) -> Result<(Buffer, Combiner)> {
-    let own = mpi.buffer_or_in_place(data, count, datatype)?;
-    let own = own.map_or_else(|| mpi.buffer(into, count, datatype), Ok)?;
+    let own = match mpi.buffer_or_in_place(data, count, datatype)? {
+        Some(own) if into == Some(data) => check_apart(&own, &own).map(|()| own)?,
+        Some(own) => own,
+        None => mpi.buffer(into.unwrap_or(data), count, datatype)?,
+    };
     // SAFETY: the program has chosen the operation for this type.
     let combiner = unsafe { mpi.operations.get(operation)?.for_elements_of(&own, datatype) }?;
     Ok((own, combiner))
@@ -33,9 +38,9 @@ export!(
         comm: Intra,
     ) -> Result {
         let root = check_root(&comm, root)?;
-        let result = (comm.rank == root).then(|| mpi.buffer(into, count, datatype)).transpose()?;
-        let in_place = if comm.rank == root { into } else { data };
-        let (own, combiner) = operand(mpi, [data, in_place], count, datatype, operation)?;
+        let into = (comm.rank == root).then_some(into);
+        let result = into.map(|into| mpi.buffer(into, count, datatype)).transpose()?;
+        let (own, combiner) = operand(mpi, data, into, count, datatype, operation)?;
         Collective::run(&comm, |all| all.reduce(&own, result.as_ref(), &combiner, root))
     }
 
@@ -48,7 +53,7 @@ export!(
         operation: Handle,
         comm: Intra,
     ) -> Result {
-        let (own, combiner) = operand(mpi, [data, into], count, datatype, operation)?;
+        let (own, combiner) = operand(mpi, data, Some(into), count, datatype, operation)?;
         Collective::run(&comm, |all| {
             all.allreduce(&own, &mpi.buffer(into, count, datatype)?, &combiner)
         })
@@ -63,7 +68,7 @@ export!(
         operation: Handle,
         comm: Intra,
     ) -> Result {
-        let (own, combiner) = operand(mpi, [data, into], count, datatype, operation)?;
+        let (own, combiner) = operand(mpi, data, Some(into), count, datatype, operation)?;
         Collective::run(&comm, |all| all.scan(&own, &mpi.buffer(into, count, datatype)?, &combiner))
     }
 
@@ -78,7 +83,7 @@ export!(
     ) -> Result {
         let counts = counts.counts(comm.size())?;
         let total = counts.iter().sum::<usize>().try_into().map_err(|_| too_large())?;
-        let (own, combiner) = operand(mpi, [data, into], total, datatype, operation)?;
+        let (own, combiner) = operand(mpi, data, Some(into), total, datatype, operation)?;
         let into = mpi.buffer(into, counts[comm.rank] as c_int, datatype)?;
         let first = counts[..comm.rank].iter().sum();
         Collective::run(&comm, |all| all.reduce_scatter(&own, &into, first, &combiner))

@@ -1,6 +1,6 @@
 //! Making communicators. Each member chooses a context, and all learn each other's.
 
-use super::Collective;
+use super::{Collective, TAG};
 use crate::communicator::{Communicator, Context, Group, Lane, Team};
 use crate::datatype::Buffer;
 use crate::device::{Envelope, Pattern};
@@ -102,7 +102,7 @@ impl Collective<'_> {
     }
 
     fn own_bridge(&self) -> Option<Bridge> {
-        (self.rank == 0).then(|| Bridge::new(self.communicator, 0, Lane::Collective, 0))
+        (self.rank == 0).then(|| Bridge::new(self.communicator, 0, Lane::Collective, TAG))
     }
 
     /// Gives a new context, and every member's card.

@@ -4,7 +4,7 @@ mod creation;
 mod movement;
 mod reduction;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::communicator::{Communicator, Lane};
 use crate::datatype::Buffer;
@@ -12,11 +12,17 @@ use crate::device::{Ending, Envelope, Pattern, Receive, Send};
 use crate::error::{Error, Result};
 pub use creation::Bridge;
 
+/// A program's tags are never negative. `MPI_Finalize` has its own, so that it cannot stand in for
+/// a collective that a rank has left out.
+const TAG: i32 = -1;
+const FINAL_TAG: i32 = -2;
+
 /// One call, among the local team. It goes on after a message fails, so that no other member hangs.
 pub struct Collective<'a> {
     communicator: &'a Communicator,
     rank: usize,
     size: usize,
+    tag: Cell<i32>,
     error: RefCell<Option<Error>>,
 }
 
@@ -26,7 +32,7 @@ impl<'a> Collective<'a> {
         call: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
         let (rank, size) = (communicator.rank, communicator.size());
-        let collective = Self { communicator, rank, size, error: None.into() };
+        let collective = Self { communicator, rank, size, tag: TAG.into(), error: None.into() };
         let result = call(&collective);
         collective.error.take().map_or(result, Err)
     }
@@ -64,22 +70,26 @@ impl<'a> Collective<'a> {
         &self,
         sends: impl IntoIterator<Item = (usize, &'b Buffer)>,
         receives: impl IntoIterator<Item = (usize, &'b Buffer)>,
-    ) {
-        let (team, context) =
-            (&self.communicator.local, self.communicator.context.id(Lane::Collective));
-        let from =
-            |rank: usize| Pattern { context, source: Some(team.group.members()[rank]), tag: None };
+    ) -> Option<usize> {
+        let (team, tag) = (&self.communicator.local, self.tag.get());
+        let context = self.communicator.context.id(Lane::Collective);
+        let from = |rank: usize| Pattern {
+            context,
+            source: Some(team.group.members()[rank]),
+            tag: Some(tag),
+        };
         self.transfer(
-            sends.into_iter().map(|(to, data)| (team.address(to, Lane::Collective, 0), data)),
+            sends.into_iter().map(|(to, data)| (team.address(to, Lane::Collective, tag), data)),
             receives.into_iter().map(|(rank, into)| (from(rank), into)),
-        );
+        )
     }
 
+    /// Gives the length of the last message that came.
     fn transfer<'b>(
         &self,
         sends: impl IntoIterator<Item = ((usize, Envelope), &'b Buffer)>,
         receives: impl IntoIterator<Item = (Pattern, &'b Buffer)>,
-    ) {
+    ) -> Option<usize> {
         let mut device = self.communicator.process().device.borrow_mut();
         let receives = receives.into_iter().map(|(from, into)| Receive::new(from, into.clone()));
         let receives = Vec::from_iter(receives.map(|receive| device.receive(receive)));
@@ -92,13 +102,17 @@ impl<'a> Collective<'a> {
                 self.note(Err(error));
             }
         }
+        let mut length = None;
         for receive in receives {
             device.wait(|_| receive.ending().is_some());
             match receive.ending() {
-                Some(Ending::Received(found)) => self.note(receive.into.check_room(found.length)),
+                Some(Ending::Received(found)) => {
+                    self.note(receive.into.check_room(*length.insert(found.length)));
+                }
                 Some(Ending::Failed(error)) => self.note(Err(error)),
                 _ => {}
             }
         }
+        length
     }
 }

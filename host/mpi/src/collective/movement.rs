@@ -1,8 +1,8 @@
 //! The collectives that only move data. `blocks` has a buffer for each rank, and `None` is `MPI_IN_PLACE`.
 
-use super::Collective;
+use super::{Collective, FINAL_TAG};
 use crate::datatype::Buffer;
-use crate::error::Result;
+use crate::error::{Class, Result};
 
 /// Up to this total an allgather takes the fewest steps, and beyond it the fewest copies.
 const SHORT_ALLGATHER: usize = 64 << 10;
@@ -18,8 +18,9 @@ impl Collective<'_> {
         Ok(())
     }
 
-    /// A slower barrier, up and down the tree of a broadcast, which needs the fewest connections.
+    /// The barrier of `MPI_Finalize`: up and down a broadcast's tree, for the fewest connections.
     pub fn roll_call(&self) -> Result {
+        self.tag.set(FINAL_TAG);
         let (nothing, (parent, children)) = (Buffer::of_bytes(0)?, self.family(0));
         children.iter().for_each(|&child| self.receive(child, &nothing));
         parent.inspect(|&parent| self.send(parent, &nothing));
@@ -37,9 +38,10 @@ impl Collective<'_> {
 
     pub fn broadcast(&self, data: &Buffer, root: usize) -> Result {
         let (parent, children) = self.family(root);
-        parent.inspect(|&parent| self.receive(parent, data));
+        let came = parent.and_then(|parent| self.exchange([], [(parent, data)]));
         children.iter().rev().for_each(|&child| self.send(child, data));
-        Ok(())
+        let (came, wanted) = (came.unwrap_or(data.len()), data.len());
+        Class::OTHER.unless(came >= wanted, || format!("only {came} of {wanted} bytes came"))
     }
 
     /// The others' blocks, from the next rank on, so that not all begin with the same.

@@ -70,6 +70,10 @@ impl Matcher {
         self.posted.iter().map(|receive| receive.pattern)
     }
 
+    pub fn unexpected(&self) -> impl Iterator<Item = Found> {
+        self.unexpected.iter().map(Arrival::found)
+    }
+
     /// False if it has been matched.
     pub fn withdraw(&mut self, receive: &Rc<Receive>) -> bool {
         take_first(&mut self.posted, |it| Rc::ptr_eq(it, receive)).is_some()

@@ -35,9 +35,12 @@ impl Pattern {
 impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let source = self.source.map_or("any rank".into(), |rank| format!("rank {rank}"));
-        write!(formatter, "from {source}")?;
-        self.tag.map_or(Ok(()), |tag| write!(formatter, " with tag {tag}"))
+        write!(formatter, "from {source}{}", self.tag.map(describe_tag).unwrap_or_default())
     }
+}
+
+pub fn describe_tag(tag: i32) -> String {
+    if tag < 0 { " in a collective".into() } else { format!(" with tag {tag}") }
 }
 
 /// A message, as its receiver learns of it.

@@ -3,6 +3,7 @@
 use scivia_vipl::raw::Queue;
 use scivia_vipl::{Error, Side};
 
+use super::messages::describe_tag;
 use super::{Device, Peer};
 
 /// A call that must not wait deals with no more completions than this, however fast they come.
@@ -73,8 +74,12 @@ impl Device {
         let receives = self.common.matcher.patterns().map(|pattern| format!("a receive {pattern}"));
         let sends = self.peers.values().flat_map(Peer::offers);
         let sends =
-            sends.map(|it| format!("a send to rank {} with tag {}", it.peer, it.envelope.tag));
-        let open = Vec::from_iter(receives.chain(sends).take(MOST_DESCRIBED)).join(", ");
+            sends.map(|it| format!("a send to rank {}{}", it.peer, describe_tag(it.envelope.tag)));
+        let came = self.common.matcher.unexpected();
+        let came =
+            came.map(|it| format!("a message from rank {}{}", it.source, describe_tag(it.tag)));
+        let open = receives.chain(sends).chain(came).take(MOST_DESCRIBED);
+        let open = Vec::from_iter(open).join(", ");
         format!("{} to end{}{open}", self.call, if open.is_empty() { "" } else { "; unmatched: " })
     }
 

@@ -121,7 +121,9 @@ impl Run<'_> {
                 waits.extend(thread.streak.retries.describe());
                 match thread.state {
                     State::Waiting { what, .. } if !what.is_empty() => waits.push(what.into()),
-                    State::Polling { .. } => waits.push("a completion, which it polls for".into()),
+                    State::Polling { .. } if thread.explanation.is_none() => {
+                        waits.push("a completion, which it polls for".into())
+                    }
                     _ => {}
                 }
             }

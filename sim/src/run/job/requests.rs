@@ -227,7 +227,7 @@ impl Thread {
                 due(0, Response::Done)
             }
             Request::Forking => State::Forking,
-            Request::Forked | Request::Alive => due(0, Response::Done),
+            Request::Forked | Request::Alive | Request::Abort => due(0, Response::Done),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use scivia_channel::Seat;
+use scivia_channel::{Request, Seat};
 
 use super::frames::Loans;
 use super::guests::{Guest, Line, Thread};
@@ -43,12 +43,15 @@ pub(super) struct Run<'a> {
     pub patience: Patience,
     pub rut: Option<Rut>,
     first_failure: Option<(Instant, u64)>,
+    /// A failure ends the run at once.
+    is_aborted: bool,
     /// Faults that have been acted on.
     faults: usize,
 }
 
 /// Why a run ends early.
 pub(super) enum Halt {
+    Aborted,
     Problem(String),
     Error(Error),
 }
@@ -84,6 +87,7 @@ impl<'a> Run<'a> {
             patience: Patience(job.patience),
             rut: None,
             first_failure: None,
+            is_aborted: false,
             faults: 0,
         })
     }
@@ -103,7 +107,7 @@ impl<'a> Run<'a> {
         match halted {
             Err(Halt::Error(error)) => return Err(error),
             Err(Halt::Problem(problem)) => problems.push(problem),
-            Ok(()) => {}
+            Ok(()) | Err(Halt::Aborted) => {}
         }
 
         let skipped_cycles = self.machine.skipped();
@@ -157,7 +161,8 @@ impl<'a> Run<'a> {
             let now = self.machine.cycle();
             let mut effort = Effort::None;
             for thread in &mut self.threads {
-                if let State::Asking(_) = thread.state {
+                if let State::Asking(request) = &thread.state {
+                    self.is_aborted |= matches!(request, Request::Abort);
                     self.runners.welcome_back(thread.task, thread.process.node);
                 }
                 effort = effort.max(thread.attend(self.machine, &mut self.loans));
@@ -218,6 +223,9 @@ impl<'a> Run<'a> {
         self.check_interruption()?;
         if !self.ranks.iter().any(Started::has_failed) {
             return Ok(());
+        }
+        if self.is_aborted {
+            return Err(Halt::Aborted);
         }
         let (when, cycle) = *self.first_failure.get_or_insert_with(|| {
             self.earned = None;

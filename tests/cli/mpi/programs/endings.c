@@ -1,4 +1,6 @@
 /* Jobs that end badly, in the way that the argument names. */
+#include <unistd.h>
+
 #include "suite.h"
 
 int main(int argc, char **argv) {
@@ -9,6 +11,10 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Barrier(WORLD);
+    if (!strcmp(way, "short")) MPI_Bcast(two, 1 + rank, MPI_INT, 0, WORLD);
+    if (!strcmp(way, "skip") && rank == 0) MPI_Barrier(WORLD);
+    if (!strcmp(way, "skip")) return MPI_Finalize();
+    if (!strcmp(way, "abort") && rank == 0) pause();
     if (rank == 1) {
         if (!strcmp(way, "abort")) MPI_Abort(WORLD, 7);
         if (!strcmp(way, "leave")) return 0;

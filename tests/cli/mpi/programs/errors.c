@@ -57,6 +57,8 @@ static void bad_arguments_reach_it(void) {
     RAISES(twin, MPI_ERR_ROOT, MPI_Bcast(&value, 1, MPI_INT, size, twin));
     RAISES(twin, MPI_ERR_OP, MPI_Allreduce(&real, &result, 1, MPI_DOUBLE, MPI_BAND, twin));
     RAISES(twin, MPI_ERR_OP, MPI_Allreduce(&real, &result, 1, MPI_DOUBLE, MPI_OP_NULL, twin));
+    RAISES(twin, MPI_ERR_BUFFER, MPI_Allreduce(&real, &real, 1, MPI_DOUBLE, MPI_SUM, twin));
+    RAISES(twin, MPI_ERR_BUFFER, MPI_Alltoall(&real, 1, MPI_BYTE, &real, 1, MPI_BYTE, twin));
     RAISES(twin, MPI_ERR_TOPOLOGY, MPI_Cartdim_get(twin, &value));
 #ifdef SCIVIA_MPI /* MPICH 4.0 allows it. */
     RAISES(twin, MPI_ERR_COMM, MPI_Comm_remote_size(twin, &value));

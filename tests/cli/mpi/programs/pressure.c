@@ -80,7 +80,20 @@ static void one_page_of_a_buffer_is_replaced(void) {
     }
 }
 
+/* jemalloc's `calloc` counts on this. */
+static void a_discarded_buffer_holds_zeros(void) {
+    if (rank != 0 && rank != last) return;
+    unsigned char *buffer = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_PRIVATE, -1, 0);
+    pass(buffer, 5);
+    EQUAL(madvise(buffer + 4096, BYTES - 4096, MADV_DONTNEED), 0);
+    EQUAL(intact(buffer, 4096, 5), 4096);
+    for (int i = 4096; i < BYTES; i++) EQUAL(buffer[i], 0);
+    pass(buffer, 6);
+    munmap(buffer, BYTES);
+}
+
 int main(void) {
     RUN(a_flood_of_unexpected_messages_waits_in_order, two_ranks_spend_all_their_credits_on_each_other,
-        a_buffer_is_freed_and_allocated_again_at_its_address, one_page_of_a_buffer_is_replaced);
+        a_buffer_is_freed_and_allocated_again_at_its_address, one_page_of_a_buffer_is_replaced,
+        a_discarded_buffer_holds_zeros);
 }
