@@ -3,9 +3,13 @@
 
 # shellcheck disable=SC2034  # ./dev reads it
 SIMULATION_TOOLS=(c++ make verilator python3 zlib lz4)
+# shellcheck disable=SC2034
+MPI_TOOLS=(mpicc.mpich mpiexec.mpich libclang)
 OLDEST_VERILATOR=5.006
 CARGO_FUZZ=0.13.2
 VENV=$PWD/.tools/venv
+# The tests start ranks with MPICH's launcher, so they must be built for it.
+export MPICC=mpicc.mpich
 
 # Exits as scivia does when a tool is missing.
 give_up() {
@@ -19,6 +23,7 @@ has() {
     venv) python3 -c 'import ensurepip, venv' ;;
     # cocotb loads Python into the simulator, and Debian's python3 comes without the library.
     libpython) python3 -c 'import ctypes, sysconfig as s; ctypes.CDLL(s.get_config_var("INSTSONAME"))' ;;
+    libclang) compgen -G '/usr/lib*/llvm*/lib/libclang.so*' || compgen -G '/usr/lib*/libclang.so*' ;;
     time) type -P time ;; # GNU time, not the keyword
     *) command -v "$1" ;;
   esac >/dev/null 2>&1
@@ -32,6 +37,7 @@ debian_package() {
     libpython) echo libpython3-dev ;;
     venv) echo python3-venv ;;
     tclsh) echo tcl ;;
+    libclang) echo libclang-dev ;;
     sta) echo opensta ;;
     mpicc.mpich) echo libmpich-dev ;;
     mpiexec.mpich) echo mpich ;;

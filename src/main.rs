@@ -10,6 +10,7 @@ mod init;
 mod protocols;
 mod routes;
 mod run;
+mod scale;
 mod schema;
 mod self_test;
 mod sim;
@@ -42,6 +43,7 @@ enum Command {
     Gen(generate::Args),
     Sim(Box<sim::Args>),
     Sweep(sweep::Args),
+    Scale(Box<scale::Args>),
     Protocols(protocols::Args),
     Verify(Box<verify::Args>),
     Synth(synth::Args),
@@ -62,6 +64,7 @@ impl Command {
             Self::Gen(args) => generate::run(args),
             Self::Sim(args) => sim::run(*args),
             Self::Sweep(args) => sweep::run(args),
+            Self::Scale(args) => scale::run(*args),
             Self::Protocols(args) => protocols::run(args),
             Self::Verify(args) => verify::run(*args),
             Self::Synth(args) => synth::run(args),

@@ -73,16 +73,11 @@ impl Args {
         }
         let design = |nodes| {
             let ring = format!("topology={{ring: {nodes}}}");
-            let overrides =
-                Vec::from_iter(self.config.overrides.iter().chain([&ring]).map(String::as_str));
-            let design = Design::from_document(document.clone(), &overrides)?;
+            let design = self.config.with_topology(&document, &ring, nodes)?;
             protocols.iter().try_for_each(|protocol| protocol.check(&design))?;
             Ok(design)
         };
-        let placed = |nodes| {
-            design(nodes).map_err(|failure: Failure| failure.within(&format!("at {nodes} nodes")))
-        };
-        nodes.into_iter().map(placed).collect()
+        nodes.into_iter().map(design).collect()
     }
 }
 

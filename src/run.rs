@@ -1,13 +1,11 @@
 //! `scivia run`.
 
-use std::ffi::{OsString, c_int};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ffi::OsString;
 
+use scivia_sim::Footprint;
 use scivia_sim::run::{Job, Machine};
 
-use crate::cli::{ClusterArgs, ConfigArgs, Failure, Report};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use crate::cli::{ClusterArgs, ConfigArgs, Failure, Report, interruption, spinner};
 
 /// Run real processes on the simulated cluster
 #[derive(clap::Args)]
@@ -41,21 +39,13 @@ pub fn run(
     job.divert_output = json;
     job.patience = patience;
     job.check()?;
+    cluster.memory.check(Footprint::of(&design, None).bytes(1))?;
 
-    let (cluster, events) = cluster.start(&design)?;
+    let starting = spinner("building and starting the nodes");
+    let (cluster, events) = cluster.start(&design, None)?;
+    drop(starting);
     let mut machine = Machine::new(cluster)?;
     events.into_iter().try_for_each(|(cycle, event)| machine.cluster().schedule(cycle, event))?;
-    catch_interruptions();
-    let report = job.run(&mut machine, &INTERRUPTED)?;
+    let report = job.run(&mut machine, interruption())?;
     Ok(Report::verdict(report.ok, &report, &report).on_standard_error())
-}
-
-fn catch_interruptions() {
-    extern "C" fn note(_: c_int) {
-        INTERRUPTED.store(true, Ordering::Relaxed);
-    }
-    for signal in [libc::SIGINT, libc::SIGTERM] {
-        // SAFETY: the handler only sets a flag.
-        unsafe { libc::signal(signal, note as *const () as usize) };
-    }
 }

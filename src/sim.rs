@@ -1,14 +1,16 @@
 //! `scivia sim`.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use scivia_gen::{Design, parse_count};
 use scivia_report::{Point, Study};
-use scivia_sim::{Op, Pattern, Progress, Script, Workload};
+use scivia_sim::{Footprint, Op, Pattern, Progress, Ranks, Script, Workload};
 
 use crate::cli::{
-    ClusterArgs, ConfigArgs, Failure, Report, choice, command_line, progress_bar,
+    ClusterArgs, ConfigArgs, Failure, Report, choice, command_line, progress_bar, ranks,
     refuse_shared_files, unwritable,
 };
 
@@ -42,7 +44,7 @@ struct WorkloadArgs {
     /// Who sends to whom
     #[arg(long = "workload", value_name = "NAME", default_value_t, value_parser = choice(Pattern::ALL, Pattern::name))]
     pattern: Pattern,
-    /// How messages travel: store, load, atomic, send, rdma-write or rdma-read [default: send, or store on AXI4]
+    /// How messages travel: store, load, atomic, send, rdma-write, rdma-read or mailbox [default: send, or store on AXI4]
     #[arg(long)]
     op: Option<Op>,
     /// The sender in pingpong and stream
@@ -68,20 +70,32 @@ struct WorkloadArgs {
 /// A run that has passed every check that needs no model.
 pub struct Simulation {
     pub design: Design,
-    cluster: ClusterArgs,
+    pub cluster: ClusterArgs,
+    /// The bytes that it will take.
+    pub memory: u64,
     workload: Workload,
     script: Option<Script>,
 }
 
-pub fn run(Args { config, report: page, options }: Args) -> Result<Report, Failure> {
+pub fn run(args: Args) -> Result<Report, Failure> {
+    let silence = || Report::streamed(true, |_| Ok(()));
+    Ok(ranks::share(|ranks| lead(args, ranks))?.unwrap_or_else(silence))
+}
+
+fn lead(
+    Args { config, report: page, options }: Args,
+    ranks: Option<Rc<dyn Ranks>>,
+) -> Result<Report, Failure> {
     let files = [("--script", options.script.as_ref()), ("--report", page.as_ref())];
     files.into_iter().try_for_each(|file| options.cluster.refuse_shared_files(&config, file))?;
     refuse_shared_files(files)?;
-    let simulation = options.check(config.load()?)?;
+    let simulation =
+        options.check(config.load()?, page.is_some(), ranks.as_ref().map_or(1, |it| it.count()))?;
     page.as_deref().map(check_writable).transpose()?;
 
     let bar = progress_bar("messages", 0);
-    let report = simulation.run(&mut |progress| {
+    bar.set_message("building and starting the nodes");
+    let report = simulation.run(ranks, &mut |progress| {
         bar.set_length(progress.total);
         bar.set_position(progress.messages);
         bar.set_message(format!("cycle {}", progress.cycle));
@@ -103,20 +117,41 @@ fn check_writable(path: &Path) -> Result<(), Failure> {
 }
 
 impl Options {
-    pub fn check(self, design: Design) -> Result<Simulation, Failure> {
-        let workload = self.workload.into_workload(&design);
+    /// Only a run that `is_plotted` keeps a list of its deliveries.
+    pub fn check(
+        self,
+        design: Design,
+        is_plotted: bool,
+        ranks: usize,
+    ) -> Result<Simulation, Failure> {
+        let mut workload = self.workload.into_workload(&design);
+        workload.keeps_timeline = is_plotted;
         let script = self.script.map(|path| Script::load(path, &design)).transpose()?;
-        if script.is_none() {
-            workload.check(&design)?;
-        }
+        let used = script.is_none().then_some(&workload);
+        used.iter().try_for_each(|workload| workload.check_outline(&design))?;
+        let memory = Footprint::of(&design, used).bytes(ranks);
+        self.cluster.memory.check(memory)?;
+        used.iter().try_for_each(|workload| workload.check(&design))?;
         self.cluster.check(&design)?;
-        Ok(Simulation { design, cluster: self.cluster, workload, script })
+        Ok(Simulation { design, cluster: self.cluster, memory, workload, script })
     }
 }
 
 impl Simulation {
-    pub fn run(&self, show: &mut dyn FnMut(Progress)) -> Result<scivia_sim::Report, Failure> {
-        let (mut cluster, events) = self.cluster.start(&self.design)?;
+    /// Two with the same give the same report, on one build of scivia.
+    pub fn fingerprint(&self) -> Result<u64, Failure> {
+        let mut hasher = DefaultHasher::new();
+        format!("{:?}", (&self.design, &self.workload, &self.script)).hash(&mut hasher);
+        self.cluster.fingerprint(&self.design, &mut hasher)?;
+        Ok(hasher.finish())
+    }
+
+    pub fn run(
+        &self,
+        ranks: Option<Rc<dyn Ranks>>,
+        show: &mut dyn FnMut(Progress),
+    ) -> Result<scivia_sim::Report, Failure> {
+        let (mut cluster, events) = self.cluster.start(&self.design, ranks)?;
         Ok(match &self.script {
             Some(script) => script.run_with_progress(&mut cluster, &events, show)?,
             None => self.workload.run_with_progress(&mut cluster, &events, show)?,

@@ -8,8 +8,8 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::chart::{Axis, Chart, Line, Series, heights};
-use crate::csv;
 use crate::numbers::rounded;
+use crate::{columns, csv};
 
 /// A figure's key, its column's title, its plot's title, and its value.
 type Measure = (&'static str, &'static str, &'static str, fn(&Figures) -> f64);
@@ -124,11 +124,6 @@ impl fmt::Display for Comparison {
                     .collect(),
             );
         }
-        let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-        rows.iter().try_for_each(|row| {
-            let cells =
-                row.iter().enumerate().map(|(column, cell)| format!("{cell:>0$}", width(column)));
-            writeln!(out, "{}", Vec::from_iter(cells).join("  "))
-        })
+        columns::write(out, &rows)
     }
 }

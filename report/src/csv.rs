@@ -94,7 +94,7 @@ fn table<const N: usize>(
     text
 }
 
-fn optional(value: Option<impl ToString>) -> String {
+pub fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 

@@ -3,6 +3,7 @@
 //! A [`Point`] is one run, and a [`Study`] any number of them. Nothing here simulates or writes.
 
 mod chart;
+mod columns;
 mod comparison;
 mod csv;
 mod numbers;
@@ -10,9 +11,11 @@ mod page;
 mod phases;
 mod plots;
 mod point;
+mod scaling;
 mod study;
 mod timeline;
 
 pub use comparison::Comparison;
-pub use point::Point;
+pub use point::{Measured, Point};
+pub use scaling::Scaling;
 pub use study::Study;

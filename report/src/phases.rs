@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use scivia_sim::{FlowReport, Report};
+use serde::{Deserialize, Serialize};
 
 /// What one flow, or all together, did in one phase.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Share {
     pub flow: Option<[usize; 2]>,
-    pub phase: &'static str,
+    pub phase: String,
     /// It ends early for a flow that finishes within the phase.
     pub cycles: Range<u64>,
     pub delivered: usize,
@@ -50,7 +51,7 @@ fn share(
     let cycles = span.start..last_arrival(flows).clamp(span.start, span.end);
     Share {
         flow,
-        phase,
+        phase: phase.to_string(),
         delivered: latencies.len(),
         bytes_per_cycle: (!cycles.is_empty())
             .then(|| bytes as f64 / (cycles.end - cycles.start) as f64),

@@ -2,6 +2,7 @@
 
 use scivia_gen::Design;
 use scivia_sim::Report;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::phases::{self, Share};
@@ -16,23 +17,37 @@ pub struct Point {
     pub(crate) outcome: Result<Measured, String>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Measured {
-    pub report: Report,
-    pub timeline: Timeline,
-    pub shares: Vec<Share>,
+/// What a point keeps of a report. One build of scivia can store it, and read it again.
+#[doc(hidden)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measured {
+    pub(crate) report: Report,
+    pub(crate) timeline: Timeline,
+    pub(crate) shares: Vec<Share>,
+}
+
+impl Measured {
+    pub fn new(mut report: Report) -> Self {
+        let (timeline, shares) = (Timeline::new(&report), phases::shares(&report));
+        for flow in &mut report.flows {
+            (flow.deliveries, flow.landed) = Default::default();
+        }
+        Self { report, timeline, shares }
+    }
 }
 
 impl Point {
     /// `values` are those of the study's keys. An error says why the run gave no report.
     pub fn new(values: Vec<String>, design: Design, outcome: Result<Report, String>) -> Self {
-        let outcome = outcome.map(|mut report| {
-            let (timeline, shares) = (Timeline::new(&report), phases::shares(&report));
-            for flow in &mut report.flows {
-                (flow.deliveries, flow.landed) = Default::default();
-            }
-            Measured { report, timeline, shares }
-        });
+        Self::from_measured(values, design, outcome.map(Measured::new))
+    }
+
+    #[doc(hidden)]
+    pub fn from_measured(
+        values: Vec<String>,
+        design: Design,
+        outcome: Result<Measured, String>,
+    ) -> Self {
         Self { values, design, outcome }
     }
 

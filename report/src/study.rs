@@ -38,8 +38,13 @@ impl Study {
     ///
     /// Unless the point has a value for each key.
     pub fn push(&mut self, point: Point) {
+        self.insert(self.points.len(), point);
+    }
+
+    #[doc(hidden)]
+    pub fn insert(&mut self, place: usize, point: Point) {
         assert_eq!(point.values.len(), self.keys.len(), "a point has a value for each key");
-        self.points.push(point);
+        self.points.insert(place, point);
     }
 
     pub fn is_ok(&self) -> bool {

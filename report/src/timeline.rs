@@ -1,6 +1,7 @@
 //! A run's throughput and latency, interval by interval.
 
 use scivia_sim::{FlowReport, Report};
+use serde::{Deserialize, Serialize};
 
 use crate::phases::{last_arrival, median_and_longest};
 
@@ -10,7 +11,7 @@ const INTERVALS: std::ops::RangeInclusive<usize> = 16..=120;
 /// An interval should hold about this many of a flow's landings, or the plot shows only beats.
 const LANDINGS_IN_AN_INTERVAL: usize = 8;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Timeline {
     /// Where the intervals begin, and where the last ends.
     pub edges: Vec<u64>,
@@ -22,7 +23,7 @@ pub struct Timeline {
 }
 
 /// One entry for each interval.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trace {
     pub bytes_per_cycle: Vec<f64>,
     /// The median and the longest.

@@ -13,6 +13,8 @@ pub mod protocols;
 pub mod residual;
 pub mod run;
 #[doc(hidden)]
+pub mod scale;
+#[doc(hidden)]
 pub mod self_test;
 #[doc(hidden)]
 pub mod soak;
@@ -20,6 +22,7 @@ pub mod soak;
 mod bench;
 mod cluster;
 mod error;
+mod footprint;
 mod script;
 mod stalls;
 mod traffic;
@@ -30,13 +33,15 @@ mod workload;
 #[doc(hidden)]
 pub use bench::RESET_CYCLES;
 pub use bench::{Bench, PortName, Receiver, Sender};
-#[doc(hidden)]
-pub use cluster::Tap;
 pub use cluster::{
     Buffer, Cable, Cluster, DmaWrite, Endpoint, Event, Exported, Floating, Mail, Mailbox,
     NodeDevice, OpenAtomic, OpenBarrier, OpenLoad, Reroute, Setup, Window,
 };
+#[doc(hidden)]
+pub use cluster::{Ranks, Tap, dismiss, serve};
 pub use error::Error;
+#[doc(hidden)]
+pub use footprint::Footprint;
 pub use script::Script;
 pub use traffic::{
     CableLoad, Counters, Delivery, FlowReport, Incident, Latency, Messages, Op, Progress, Report,
@@ -50,4 +55,4 @@ pub use verilator::{
 };
 pub use workload::{Pattern, Workload};
 
-use verilator::Wave;
+use verilator::{PortValues, Wave};

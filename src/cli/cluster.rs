@@ -1,13 +1,15 @@
 //! What `sim` and `run` share: how the cluster is simulated, and its faults.
 
+use std::hash::{Hash, Hasher};
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scivia_gen::{Design, parse_count};
-use scivia_sim::{Cluster, Error, Event, Floating, ModelError, Reroute, Setup};
+use scivia_sim::{Cluster, Error, Event, Floating, ModelError, Ranks, Reroute, Setup};
 
-use super::{ConfigArgs, Failure, RtlArgs, refuse_shared_files, spinner};
+use super::{ConfigArgs, Failure, MemoryArgs, RtlArgs, refuse_shared_files};
 
 #[derive(clap::Args)]
 pub struct ClusterArgs {
@@ -18,7 +20,9 @@ pub struct ClusterArgs {
     seed: u64,
     /// Threads that share the nodes; they change no result
     #[arg(long, value_name = "N", default_value = "1")]
-    threads: NonZero<usize>,
+    pub threads: NonZero<usize>,
+    #[command(flatten)]
+    pub memory: MemoryArgs,
     /// Record every signal of every node
     #[arg(long, value_name = "FILE.fst")]
     wave: Option<PathBuf>,
@@ -102,10 +106,28 @@ impl ClusterArgs {
     }
 
     /// The running cluster, and the faults that it is to suffer.
-    pub fn start(&self, design: &Design) -> Result<(Cluster, Vec<(u64, Event)>), Failure> {
-        let events = self.faults.events(design)?;
-        let _spinner = spinner("building and starting the nodes");
-        Ok((Cluster::new(design, &self.rtl.load(design)?, self.setup(design))?, events))
+    pub fn start(
+        &self,
+        design: &Design,
+        ranks: Option<Rc<dyn Ranks>>,
+    ) -> Result<(Cluster, Vec<(u64, Event)>), Failure> {
+        let (events, rtl, setup) =
+            (self.faults.events(design)?, self.rtl.load(design)?, self.setup(design));
+        let cluster = match ranks {
+            Some(ranks) => Cluster::across(design, &rtl, setup, ranks),
+            None => Cluster::new(design, &rtl, setup),
+        };
+        Ok((cluster?, events))
+    }
+
+    /// Hashes all of it that can change a result.
+    pub fn fingerprint(&self, design: &Design, hasher: &mut impl Hasher) -> Result<(), Failure> {
+        let setup = Setup { threads: 1, ..self.setup(design) };
+        format!("{:?}", (setup, self.faults.events(design)?)).hash(hasher);
+        if self.rtl.folder.is_some() {
+            self.rtl.load(design)?.files().for_each(|file| file.hash(hasher));
+        }
+        Ok(())
     }
 
     fn setup(&self, design: &Design) -> Setup {

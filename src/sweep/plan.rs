@@ -14,6 +14,7 @@ pub struct Planned {
     /// One for each varied key.
     pub values: Vec<String>,
     pub label: String,
+    pub fingerprint: u64,
     pub simulation: Simulation,
 }
 
@@ -32,10 +33,12 @@ pub fn points(config: &ConfigArgs, vary: &[Vary], sim: &SimWords) -> Result<Vec<
             settings.into_iter().partition(|(key, _)| options.iter().any(|name| name == key));
         let keys = Vec::from_iter(keys.iter().map(assign));
         let overrides = Vec::from_iter(config.overrides.iter().chain(&keys).map(String::as_str));
-        let check =
-            || sim.with(&varied)?.check(Design::from_document(document.clone(), &overrides)?);
+        let check = || {
+            sim.with(&varied)?.check(Design::from_document(document.clone(), &overrides)?, true, 1)
+        };
         let simulation = check().map_err(|failure| failure.within(&format!("at {label}")))?;
-        Ok(Planned { values: values.into_iter().map(str::to_owned).collect(), label, simulation })
+        let values = values.into_iter().map(str::to_owned).collect();
+        Ok(Planned { values, label, fingerprint: simulation.fingerprint()?, simulation })
     };
     combinations(vary)?.into_iter().map(plan).collect()
 }

@@ -12,8 +12,11 @@ mod outside_tools;
 mod picture;
 mod proofs;
 mod protocols;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod routes;
 mod run;
+mod scale;
 mod sim;
 mod soak;
 mod sweep;

@@ -46,6 +46,17 @@ fn each_fault_option_happens_at_its_cycle() {
 }
 
 #[test]
+fn a_run_that_is_too_large_is_refused_with_what_it_needs() {
+    let large =
+        "torus.yaml --set topology.torus=[10,10,10] --set via.contexts=1024 --workload uniform";
+    let errors =
+        Workspace::new().scivia(&format!("sim {large} --count 9000 --memory 4GiB")).exits(2).stderr;
+    assert!(errors.contains(" GiB of memory, and --memory allows 4.00 GiB"), "{errors}");
+    let errors = Workspace::new().scivia(&format!("sim {large} --size 16MiB")).exits(2).stderr;
+    assert!(errors.contains(" TiB of memory, and this machine has free only"), "{errors}");
+}
+
+#[test]
 fn an_unmet_expectation_exits_1_and_says_why() {
     let workspace = Workspace::new();
     workspace.write("wrong.yaml", "steps: [expect: {node: 1, hex: 01}]");

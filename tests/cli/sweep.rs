@@ -140,6 +140,40 @@ fn a_second_sweep_replaces_its_own_files_and_no_others() {
 }
 
 #[test]
+fn a_killed_sweep_goes_on_from_the_points_that_are_still_right() {
+    let here = Workspace::new();
+    let script =
+        |steps: &str| format!("steps: [op: {{kind: send, from: 0, to: 1, size: 8}}, {steps}]");
+    for (name, steps) in [("a", "cut: x0"), ("b", "ber: 1e-9, kill: 1"), ("c", "wait: 1000000000")]
+    {
+        here.write(name, &script(steps));
+    }
+    here.write("d", &script("wait: 1"));
+    // The last point can end only beside the endless one.
+    let line = "sweep smallest.yaml --vary script=a,b,c,d --jobs 2 --json -o";
+    let mut sweep = Command::new(SCIVIA)
+        .args(line.split(' '))
+        .arg("out")
+        .current_dir(here.path("."))
+        .spawn()
+        .unwrap();
+    let rows =
+        || std::fs::read_to_string(here.path("out/sweep.csv")).unwrap_or_default().lines().count();
+    while rows() < 4 {
+        assert_eq!(sweep.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    sweep.kill().and_then(|()| sweep.wait()).unwrap();
+
+    here.write("out/sweep.journal", &(here.read("out/sweep.journal") + "\n[1,{\"cut sh"));
+    ["c", "d"].into_iter().for_each(|name| here.write(name, &script("wait: 2")));
+    assert_eq!(here.scivia(&format!("{line} out")).exits(0).json()["resumed"], 2);
+    std::fs::rename(here.path("out"), here.path("resumed")).unwrap();
+    assert_eq!(here.scivia(&format!("{line} out")).exits(0).json()["resumed"], 0);
+    assert!(here.tree("out") == here.tree("resumed") && !here.path("out/sweep.journal").exists());
+}
+
+#[test]
 fn a_bad_point_anywhere_is_refused_before_any_runs() {
     let here = Workspace::new();
     here.write("taken/report.html", "mine");

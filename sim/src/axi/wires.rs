@@ -2,7 +2,7 @@
 
 use super::channel::{Bus, Channel};
 use super::{Manager, Ram};
-use crate::{Instance, Model, ModelError, Port};
+use crate::{Model, ModelError, Port, PortValues};
 
 const ADDRESS: [&str; 9] = ["id", "addr", "len", "size", "burst", "lock", "cache", "prot", "qos"];
 /// A block may lack these, which then read as 0.
@@ -61,7 +61,7 @@ impl Wires {
         manager
     }
 
-    pub fn drive_manager(&self, manager: &Manager, block: &mut Instance) {
+    pub fn drive_manager(&self, manager: &Manager, block: &mut impl PortValues) {
         let Bus { aw, mut w, b, ar, r } = manager.pins();
         if let Some([data, strobes, _]) = &mut w.item
             && self.is_lite
@@ -76,7 +76,7 @@ impl Wires {
         block.set(self.r.ready, r.ready.into());
     }
 
-    pub fn drive_ram(&self, ram: &Ram, block: &mut Instance) {
+    pub fn drive_ram(&self, ram: &Ram, block: &mut impl PortValues) {
         let Bus { aw, w, b, ar, r } = ram.pins();
         self.b.show(b, block);
         self.r.show(r, block);
@@ -88,7 +88,7 @@ impl Wires {
     /// Gives `tick` what the next edge will see: an idle bus if the block is off or in reset.
     pub fn sample(
         &self,
-        block: Option<&Instance>,
+        block: Option<&impl PortValues>,
         tick: impl FnOnce(&Bus) -> Result<(), String>,
     ) -> Result<(), String> {
         let mut bus = block.map_or_else(Bus::default, |block| Bus {
@@ -124,7 +124,7 @@ impl<const N: usize> ChannelWires<N> {
     }
 
     /// As VALID falls the payload turns over, so that a block which takes it late is found out.
-    fn show(&self, Channel { item, .. }: Channel<N>, block: &mut Instance) {
+    fn show(&self, Channel { item, .. }: Channel<N>, block: &mut impl PortValues) {
         if item.is_none() && block.get(self.valid) == 0 {
             return;
         }
@@ -136,7 +136,7 @@ impl<const N: usize> ChannelWires<N> {
         }
     }
 
-    fn sample(&self, block: &Instance) -> Channel<N> {
+    fn sample(&self, block: &impl PortValues) -> Channel<N> {
         let payload = || self.payload.map(|port| port.map_or(0, |port| block.get(port)));
         Channel {
             item: (block.get(self.valid) == 1).then(payload),

@@ -3,10 +3,11 @@
 use scivia_spec::packet::Word;
 
 use super::host::HostSide;
+use super::node::Node;
 use super::ports::Ports;
 use crate::bench::RESET_CYCLES;
 use crate::phy::Sockets;
-use crate::{Instance, Recording};
+use crate::{Instance, PortValues, Recording};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Power {
@@ -16,7 +17,7 @@ enum Power {
 }
 
 pub(super) struct Board {
-    node: Instance,
+    pub node: Node,
     ports: Ports,
     /// Present if it has a clock of its own.
     pub sockets: Option<Sockets>,
@@ -33,7 +34,7 @@ pub(super) struct Board {
 impl Board {
     pub fn new(
         id: usize,
-        mut node: Instance,
+        mut node: Node,
         ports: Ports,
         sockets: Option<Sockets>,
         host: HostSide,
@@ -72,7 +73,7 @@ impl Board {
     }
 
     pub fn take_recording(&mut self) -> Option<Recording> {
-        self.node.take_recording()
+        self.node.instance()?.take_recording()
     }
 
     pub fn is_killed(&self) -> bool {
@@ -93,9 +94,16 @@ impl Board {
     }
 
     pub fn occupied(&self) -> u128 {
-        let words = self.node.get_wide(self.ports.occupied);
-        let bits = words.into_iter().rev().fold(0, |high, word| high << 64 | u128::from(word));
-        if self.power == Power::On { bits } else { 0 }
+        if self.is_on() { self.node.occupied(self.ports.occupied) } else { 0 }
+    }
+
+    /// The cycles, this one included, for which it knows all but what its cables will bring.
+    pub fn foresight(&self) -> u64 {
+        match self.power {
+            Power::Off => u64::MAX,
+            Power::Resetting { .. } => 1,
+            Power::On => self.host.foresight(),
+        }
     }
 
     /// What the node drives on a cable in this cycle, if it has power.
@@ -118,7 +126,7 @@ impl Board {
         let node = &mut self.node;
         node.set(self.ports.reset, (self.power != Power::On).into());
         self.host.drive(node);
-        node.settle();
+        node.instance().into_iter().for_each(Instance::settle);
     }
 
     /// Runs one cycle; or on a clock of its own, as many as begin in the time that it is allowed.
@@ -126,7 +134,9 @@ impl Board {
         if self.sockets.is_none() {
             return self.run_cycle();
         }
-        while self.sockets.as_mut().is_some_and(|sockets| sockets.reaches_edge(&mut self.node)) {
+        while let Some((sockets, node)) = self.sockets.as_mut().zip(self.node.instance())
+            && sockets.reaches_edge(node)
+        {
             self.run_cycle();
         }
     }
@@ -139,7 +149,7 @@ impl Board {
         if !self.is_killed()
             && let Err(fault) = self.node.tick()
         {
-            self.failure = Some(fault.to_string());
+            self.failure = Some(fault);
         }
         self.cycles += u64::from(!self.is_killed());
         self.power = match self.power {

@@ -69,6 +69,11 @@ impl Cable {
         self.in_flight.pop_front().unwrap_or(self.entered)
     }
 
+    /// The words that will arrive in the next cycles, whatever happens to the cable.
+    pub(crate) fn in_flight(&self) -> impl Iterator<Item = Word> {
+        self.in_flight.iter().copied()
+    }
+
     fn damage(&mut self, word: Word) -> Word {
         let errors = self.errors(WIRES as usize);
         Word { data: word.data ^ errors as u64, flag: word.flag ^ (errors >> 64) as u8 }

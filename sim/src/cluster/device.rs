@@ -1,12 +1,14 @@
 //! A simulated node as its driver sees it.
 
+use std::ptr::NonNull;
 use std::time::Duration;
 
+use corosensei::Yielder;
 use scivia_host::{Device, DeviceError, Driver, Tag};
-use scivia_spec::pci::{PAGE_BYTES, WINDOW_BAR};
+use scivia_spec::pci::WINDOW_BAR;
 
 use super::Cluster;
-use super::host::Load;
+use super::host::{HostSide, Load};
 use crate::Error;
 use crate::axi::reach;
 
@@ -14,7 +16,7 @@ use crate::axi::reach;
 pub(crate) type Meanwhile<'a> = &'a mut dyn FnMut(&mut Cluster) -> Result<(), Error>;
 
 /// What a fresh page of the driver's holds: it looks like a finished descriptor, not like zeros.
-const JUNK: [u8; PAGE_BYTES as usize] = [0xA5; PAGE_BYTES as usize];
+const JUNK: u8 = 0xA5;
 
 /// A node's open driver.
 pub(super) struct Agent {
@@ -24,10 +26,24 @@ pub(super) struct Agent {
     life: u64,
 }
 
+/// The cluster, lent to one CPU until it waits.
+pub(super) struct Turn {
+    pub cluster: NonNull<Cluster>,
+    /// The cluster cannot go on, so every wait fails.
+    pub is_last: bool,
+}
+
+/// How time passes while a CPU waits.
+pub(super) enum Pace<'a> {
+    Ticks(Meanwhile<'a>),
+    /// It has a stack of its own, and gets a turn in each cycle.
+    Yields(&'a Yielder<Turn, ()>),
+}
+
 /// One node and its host. A load runs the whole cluster until the answer comes.
 pub struct NodeDevice<'a> {
-    cluster: &'a mut Cluster,
-    meanwhile: Meanwhile<'a>,
+    turn: Turn,
+    pace: Pace<'a>,
     node: usize,
     life: u64,
     /// Why a read failed, which says more than the driver can.
@@ -66,8 +82,8 @@ impl Cluster {
             return self.driver(node, |_, device| call(device));
         };
         reach::registers(config, "this call needs").map_err(Error::Input)?;
-        let life = self.driver_life(node).ok_or(Error::Down(node))?;
-        NodeDevice::new(self, &mut |_| Ok(()), node, life).serve(call)
+        self.driver_life(node).ok_or(Error::Down(node))?;
+        self.with_device(node, &mut |_| Ok(()), |device| device.serve(call))
     }
 
     /// The protection tag of the node's [`Buffer`](super::Buffer)s and [`Endpoint`](super::Endpoint)s.
@@ -81,11 +97,7 @@ impl Cluster {
         meanwhile: Meanwhile,
         call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
-        self.need_pcie()?;
-        if self.driver_life(node) != Some(self.life(node)) {
-            self.open(node, meanwhile)?;
-        }
-        self.call_open(node, meanwhile, call)
+        self.with_device(node, meanwhile, |device| device.call(call))
     }
 
     /// The life of the node to which its driver belongs, unless that is closed or in use. An AXI4
@@ -104,61 +116,141 @@ impl Cluster {
         meanwhile: Meanwhile,
         call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
-        let mut agent = self.agents[node].take().ok_or(Error::Down(node))?;
-        let device = NodeDevice::new(self, meanwhile, node, agent.life);
-        let result = device.serve(|device| call(&mut agent.driver, device, agent.tag));
-        self.agents[node] = Some(agent);
-        result
+        self.with_device(node, meanwhile, |device| device.call_open(call))
     }
 
-    fn open(&mut self, node: usize, meanwhile: Meanwhile) -> Result<(), Error> {
-        self.wait("a host to enumerate its node", meanwhile, |cluster| {
-            let board = &cluster.boards[node];
-            if board.is_killed() {
-                return Err(Error::Down(node));
-            }
-            Ok(board.host.pcie().host.is_ready().then_some(()))
-        })?;
-        // The last driver cannot close, since its node has forgotten it.
-        self.agents[node] = None;
-        let pcie = self.boards[node].host.pcie_mut();
-        for (page, _) in pcie.driver_pages.extract_if(.., |_, is_lent| !*is_lent) {
-            pcie.host.memory.free(page);
-        }
-        let life = self.life(node);
-        let agent = NodeDevice::new(self, meanwhile, node, life).serve(|device| {
-            let mut driver = Driver::open(device)?;
-            device.cluster.scatter_driver(node, &mut driver);
-            Ok(Agent { tag: driver.create_tag()?, driver, life })
-        })?;
-        self.agents[node] = Some(agent);
-        Ok(())
+    fn with_device<T>(
+        &mut self,
+        node: usize,
+        meanwhile: Meanwhile,
+        work: impl FnOnce(&mut NodeDevice) -> T,
+    ) -> T {
+        let turn = Turn { cluster: self.into(), is_last: false };
+        work(&mut NodeDevice::new(turn, Pace::Ticks(meanwhile), node))
     }
 }
 
 impl<'a> NodeDevice<'a> {
-    fn new(cluster: &'a mut Cluster, meanwhile: Meanwhile<'a>, node: usize, life: u64) -> Self {
-        Self { cluster, meanwhile, node, life, failure: None, is_lent: false, polled: None }
+    /// Nothing else may use the cluster during a turn.
+    pub(super) fn new(turn: Turn, pace: Pace<'a>, node: usize) -> Self {
+        let mut device =
+            Self { turn, pace, node, life: 0, failure: None, is_lent: false, polled: None };
+        device.life = device.cluster().life(node);
+        device
+    }
+
+    fn cluster(&self) -> &Cluster {
+        // SAFETY: it runs only in its turn, and `wait`, which ends that, needs all of it.
+        unsafe { self.turn.cluster.as_ref() }
+    }
+
+    fn cluster_mut(&mut self) -> &mut Cluster {
+        // SAFETY: likewise.
+        unsafe { self.turn.cluster.as_mut() }
+    }
+
+    fn host(&mut self) -> &mut HostSide {
+        let node = self.node;
+        &mut self.cluster_mut().boards[node].host
+    }
+
+    /// The life of the node to which its driver belongs.
+    pub(super) fn life(&self) -> u64 {
+        self.life
+    }
+
+    fn wait<T>(
+        &mut self,
+        awaited: &str,
+        mut poll: impl FnMut(&mut Cluster) -> Result<Option<T>, Error>,
+    ) -> Result<T, Error> {
+        let yielder = match &mut self.pace {
+            // SAFETY: as in `cluster`.
+            Pace::Ticks(meanwhile) => {
+                return unsafe { self.turn.cluster.as_mut() }.wait(awaited, meanwhile, poll);
+            }
+            Pace::Yields(yielder) => *yielder,
+        };
+        for _ in 0..self.cluster().patience() {
+            if self.turn.is_last {
+                return Err(Error::Down(self.node));
+            }
+            if let Some(value) = poll(self.cluster_mut())? {
+                return Ok(value);
+            }
+            self.turn = yielder.suspend(());
+        }
+        Err(self.cluster().hang(awaited))
+    }
+
+    /// Opens the driver first, unless it is of the node's present life.
+    pub(super) fn call<T>(
+        &mut self,
+        call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
+    ) -> Result<T, Error> {
+        let cluster = self.cluster();
+        cluster.need_pcie()?;
+        if cluster.driver_life(self.node) != Some(cluster.life(self.node)) {
+            self.open()?;
+        }
+        self.call_open(call)
+    }
+
+    fn call_open<T>(
+        &mut self,
+        call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
+    ) -> Result<T, Error> {
+        let node = self.node;
+        let mut agent = self.cluster_mut().agents[node].take().ok_or(Error::Down(node))?;
+        self.life = agent.life;
+        let result = self.serve(|device| call(&mut agent.driver, device, agent.tag));
+        self.cluster_mut().agents[node] = Some(agent);
+        result
+    }
+
+    fn open(&mut self) -> Result<(), Error> {
+        let node = self.node;
+        self.life = self.wait("a host to enumerate its node", |cluster| {
+            let board = &cluster.boards[node];
+            if board.is_killed() {
+                return Err(Error::Down(node));
+            }
+            Ok(board.host.is_ready().then_some(board.life))
+        })?;
+        // The last driver cannot close, since its node has forgotten it.
+        self.cluster_mut().agents[node] = None;
+        let pcie = self.host().pcie_mut();
+        for (page, _) in pcie.driver_pages.extract_if(.., |_, is_lent| !*is_lent) {
+            pcie.host.memory.free(page);
+        }
+        let agent = self.serve(|device| {
+            let mut driver = Driver::open(device)?;
+            device.cluster().scatter_driver(node, &mut driver);
+            Ok(Agent { tag: driver.create_tag()?, driver, life: device.life })
+        })?;
+        self.cluster_mut().agents[node] = Some(agent.into());
+        Ok(())
     }
 
     fn serve<T>(
-        mut self,
+        &mut self,
         call: impl FnOnce(&mut Self) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
-        let result = call(&mut self);
-        result.map_err(|cause| self.failure.unwrap_or(Error::Driver { node: self.node, cause }))
+        (self.failure, self.polled) = (None, None);
+        let (result, node) = (call(self), self.node);
+        result.map_err(|cause| self.failure.take().unwrap_or(Error::Driver { node, cause }))
     }
 
     /// A driver that has outlived its node must not reach the next one.
     fn is_current(&self) -> bool {
-        self.cluster.life(self.node) == self.life
+        self.cluster().life(self.node) == self.life
     }
 
     fn await_load(&mut self, bar: u64, offset: u64, count: usize) -> Result<Vec<u8>, Error> {
         let Self { node, life, .. } = *self;
         let what = if bar == WINDOW_BAR { "a load from a window" } else { "a register read" };
         let mut load = None;
-        self.cluster.wait(what, self.meanwhile, |cluster| {
+        self.wait(what, |cluster| {
             if cluster.life(node) != life {
                 return Err(Error::Down(node));
             }
@@ -173,11 +265,11 @@ impl<'a> NodeDevice<'a> {
     /// The driver's own limit allows for the slowest board, and would take hours to simulate.
     fn load_patiently(&mut self, bar: u64, offset: u64, count: usize) -> Result<Vec<u8>, Error> {
         let bytes = self.await_load(bar, offset, count)?;
-        let (load, now) = ((bar, offset, bytes.clone()), self.cluster.age);
+        let (load, now) = ((bar, offset, bytes.clone()), self.cluster().age);
         let since = self.polled.take_if(|(last, _)| *last == load).map_or(now, |(_, since)| since);
         self.polled = Some((load, since));
-        if now - since > self.cluster.patience() {
-            return Err(self.cluster.hang(&format!("the register at {offset:#x} to change")));
+        if now - since > self.cluster().patience() {
+            return Err(self.cluster().hang(&format!("the register at {offset:#x} to change")));
         }
         Ok(bytes)
     }
@@ -185,9 +277,9 @@ impl<'a> NodeDevice<'a> {
 
 impl Device for NodeDevice<'_> {
     fn store(&mut self, bar: u64, offset: u64, bytes: &[u8]) {
-        match (self.is_current(), self.cluster.is_axi()) {
-            (true, true) => self.cluster.boards[self.node].host.store(offset, bytes),
-            (true, false) => self.cluster.host(self.node).write(bar, offset, bytes),
+        match (self.is_current(), self.cluster().is_axi()) {
+            (true, true) => self.host().store(offset, bytes),
+            (true, false) => self.host().pcie_mut().host.write(bar, offset, bytes),
             (false, _) => {}
         }
     }
@@ -202,39 +294,38 @@ impl Device for NodeDevice<'_> {
     fn hold_window_stores(&mut self, _: bool) {}
 
     fn take_interrupt(&mut self) -> bool {
-        self.is_current() && self.cluster.host(self.node).take_interrupt()
+        self.is_current() && self.host().pcie_mut().host.take_interrupt()
     }
 
     fn allocate_page(&mut self) -> Option<u64> {
-        let pcie = self.cluster.boards[self.node].host.pcie_mut();
-        let physical = pcie.host.memory.allocate(1);
-        pcie.host.memory.write(physical, &JUNK);
-        pcie.driver_pages.insert(physical, self.is_lent);
+        let (is_lent, pcie) = (self.is_lent, self.host().pcie_mut());
+        let physical = pcie.host.memory.allocate_filled(JUNK);
+        pcie.driver_pages.insert(physical, is_lent);
         Some(physical)
     }
 
     fn pin_page(&mut self, address: u64) -> Option<u64> {
-        self.cluster.boards[self.node].host.pcie().process.physical(address)
+        self.host().pcie().process.physical(address)
     }
 
     /// The driver's own pages vanish, so that a late write to one is a violation.
     fn release_page(&mut self, physical: u64) {
-        let pcie = self.cluster.boards[self.node].host.pcie_mut();
+        let pcie = self.host().pcie_mut();
         if pcie.driver_pages.remove(&physical).is_some() {
             pcie.host.memory.free(physical);
         }
     }
 
     fn read_memory(&mut self, physical: u64, bytes: &mut [u8]) {
-        self.cluster.host(self.node).memory.read(physical, bytes);
+        self.host().pcie_mut().host.memory.read(physical, bytes);
     }
 
     fn write_memory(&mut self, physical: u64, bytes: &[u8]) {
-        self.cluster.host(self.node).memory.write(physical, bytes);
+        self.host().pcie_mut().host.memory.write(physical, bytes);
     }
 
     fn now(&self) -> Duration {
-        let hertz = u128::from(self.cluster.design.clock_hz());
-        Duration::from_nanos((u128::from(self.cluster.age) * 1_000_000_000 / hertz) as u64)
+        let hertz = u128::from(self.cluster().design.clock_hz());
+        Duration::from_nanos((u128::from(self.cluster().age) * 1_000_000_000 / hertz) as u64)
     }
 }

@@ -52,6 +52,17 @@ impl Event {
         checked.map_err(Error::Input)
     }
 
+    /// The reverse of its `Display`.
+    pub(crate) fn from_text(text: &str) -> Option<Self> {
+        let (kind, subject) = text.split_once(' ')?;
+        let on_rings = [Self::Cut, Self::Mend, Self::Slip].map(|kind| kind(subject.into()));
+        let on_nodes = [Self::Kill, Self::Reset, Self::Stall, Self::Resume];
+        let on_nodes = subject.parse().into_iter().flat_map(|node| on_nodes.map(|kind| kind(node)));
+        let mut all =
+            on_rings.into_iter().chain(on_nodes).chain(subject.parse().map(Self::BitErrors));
+        all.find(|event| event.to_string().starts_with(kind))
+    }
+
     /// The node that it takes down.
     pub(crate) fn victim(&self) -> Option<usize> {
         match *self {

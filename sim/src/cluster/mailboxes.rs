@@ -5,7 +5,7 @@ use scivia_spec::mailbox::{self, Address, CELL_BYTES, Failure, MAX_BYTES, Reader
 use scivia_spec::page_table::Rights;
 use scivia_spec::pci::DOORBELL_BAR;
 
-use super::{Buffer, Cluster, Meanwhile};
+use super::{Buffer, Call, Cluster};
 use crate::Error;
 
 /// An open mailbox, and its owner's place in its ring and its slots. It dies with a reset of its node.
@@ -43,30 +43,30 @@ impl Mailbox {
 impl Cluster {
     /// Opens a mailbox to every node, under the node's [`tag`](Self::tag). Time passes.
     pub fn open_mailbox(&mut self, node: usize, cells: u64, key: u32) -> Result<Mailbox, Error> {
-        self.open_mailbox_with(node, cells, key, &mut |_| Ok(()))
+        self.need_pcie()?;
+        let call = self.mailbox_call(node, cells, key);
+        self.alone(call)
     }
 
-    pub(crate) fn open_mailbox_with(
-        &mut self,
-        node: usize,
-        cells: u64,
-        key: u32,
-        meanwhile: Meanwhile,
-    ) -> Result<Mailbox, Error> {
-        self.need_pcie()?;
-        let life = self.life(node);
+    /// Allocates a ring, and gives the call that opens a mailbox on it.
+    pub(crate) fn mailbox_call(&mut self, node: usize, cells: u64, key: u32) -> Call<Mailbox> {
         let memory = self.allocate(node, (cells.min(mailbox::MAX_CELLS) * CELL_BYTES) as usize);
-        let ring = self.register_with(memory, Rights::LOCAL, meanwhile)?;
-        let mailbox = self.call(node, meanwhile, |driver, device, tag| {
-            driver.open_mailbox(
-                device,
-                &MailboxAttributes::new(tag, ring.address, ring.handle, cells, key),
-            )
-        })?;
-        let address = Address { node: node as u16, mailbox: mailbox.number(), key };
-        let (reader, writer) = (Reader::new(cells), Writer::default());
-        let mailbox = Mailbox { mailbox, address, ring, life, reader, writer };
-        (self.life(node) == life).then_some(mailbox).ok_or(Error::Down(node))
+        Call::new(node, move |driver, device, tag| {
+            let length = memory.length.max(1) as u64;
+            let handle = driver.register(device, tag, memory.address, length, Rights::LOCAL)?;
+            let attributes = MailboxAttributes::new(tag, memory.address, handle, cells, key);
+            let mailbox = driver.open_mailbox(device, &attributes)?;
+            let address = Address { node: node as u16, mailbox: mailbox.number(), key };
+            let (ring, reader) = (Buffer { handle, ..memory }, Reader::new(cells));
+            Ok(Mailbox {
+                mailbox,
+                address,
+                ring,
+                life: device.life(),
+                reader,
+                writer: Writer::default(),
+            })
+        })
     }
 
     /// Closes it and withdraws its ring. What it has been given is still delivered. Time passes.

@@ -1,5 +1,7 @@
 //! A whole cluster: each node's Verilog, its host and driver, and the cables between them.
 
+mod ahead;
+mod assembly;
 mod board;
 mod cable;
 mod crew;
@@ -10,6 +12,7 @@ mod idle;
 mod inspect;
 mod mailboxes;
 mod managers;
+mod node;
 mod outage;
 mod ports;
 mod process;
@@ -17,6 +20,7 @@ mod scatter;
 mod schedule;
 mod setup;
 mod stepping;
+mod together;
 mod trace;
 mod verbs;
 mod watching;
@@ -26,11 +30,12 @@ mod wiring;
 use std::collections::VecDeque;
 use std::vec::Drain;
 
-use rand::{Rng, SeedableRng};
+use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_gen::Design;
 use scivia_spec::transport::Timing;
 
+pub use ahead::{Ranks, dismiss, serve};
 pub use cable::{Cable, Floating};
 pub(crate) use device::Meanwhile;
 pub use device::NodeDevice;
@@ -40,23 +45,21 @@ pub use inspect::DmaWrite;
 pub use mailboxes::{Mail, Mailbox};
 pub use setup::{Reroute, Setup};
 pub use stepping::Tap;
+pub(crate) use together::Call;
 pub use verbs::{Buffer, Endpoint};
 pub use windows::{Exported, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
-use crate::bench::RESET_CYCLES;
-use crate::pcie::Settings;
 use crate::watcher::Watcher;
-use crate::{Build, Error, Incident, Recording, Rtl, Wave};
+use crate::{Error, Incident, Recording, Wave};
+use ahead::Ahead;
 use board::Board;
 use crew::Crew;
 use device::Agent;
-use host::HostSide;
 use managers::Managers;
 use outage::Outage;
-use ports::Ports;
 use stepping::OwnClocks;
 use trace::Trace;
-use wiring::{Wire, lay_cables};
+use wiring::Wire;
 
 /// A running cluster.
 ///
@@ -88,8 +91,11 @@ pub struct Cluster {
     boards: Crew<Board>,
     wires: Vec<Wire>,
     own_clocks: Option<OwnClocks>,
+    ahead: Option<Ahead>,
+    /// Until this age nothing but the schedule and the hosts' accesses will touch the nodes.
+    horizon: u64,
     /// Each node's driver: opened at first use, and absent while a call is using it.
-    agents: Vec<Option<Agent>>,
+    agents: Vec<Option<Box<Agent>>>,
     managers: Managers,
     connections: u16,
     /// By node, if [`Setup::scattered`].
@@ -111,107 +117,6 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Compiles the nodes unless they are cached, and runs until every host has enumerated its node and
-    /// every ring can carry traffic. That is cycle 0.
-    pub fn new(design: &Design, rtl: &Rtl, setup: Setup) -> Result<Self, Error> {
-        Self::recording(design, rtl, setup, &[])
-    }
-
-    /// Likewise, and records the pins of these nodes from power-on, for `take_recording`.
-    ///
-    /// With a PHY all are reset again once the rings are up, so that nothing after that depends on
-    /// their first state.
-    #[doc(hidden)]
-    pub fn recording(
-        design: &Design,
-        rtl: &Rtl,
-        setup: Setup,
-        recorded: &[usize],
-    ) -> Result<Self, Error> {
-        if setup.threads == 0 {
-            return Err(Error::Input("0 threads can run nothing; use 1 or more".into()));
-        }
-        setup.host.check().map_err(Error::Input)?;
-        let offsets = setup.check_clocks(design)?;
-        let reroute = setup.reroute.on(design)?;
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(setup.seed);
-        let wires = lay_cables(design, &setup, &mut random);
-        let labels = wires.iter().map(|Wire { ring, from, to, .. }| {
-            format!("{} {}>{}", design.rings()[*ring].name, from.node, to.node)
-        });
-        let trace = setup.trace.as_deref().map(|path| Trace::create(path, labels)).transpose()?;
-
-        let build = if setup.wave.is_some() { Build::Waves } else { setup.build };
-        let model = |id| rtl.build(rtl.module_of(id), build);
-        let wave = setup.wave.as_deref().map(|path| Wave::create(&model(0)?, path)).transpose()?;
-        let mut boards = Vec::new();
-        for (id, ppm) in offsets.into_iter().enumerate() {
-            let model = model(id)?;
-            let links = design.topology().links(id).len();
-            let sockets = stepping::sockets(design, &model, links, ppm, &mut random)?;
-            let ports = Ports::of(&model, links, sockets.is_some())?;
-            let mut node = match &wave {
-                Some(wave) => wave.instance(&model, &format!("node{id}"), random.random()),
-                None => model.instance(random.random()),
-            };
-            if recorded.contains(&id) {
-                node.start_recording();
-            }
-            let settings = Settings { seed: random.random(), ..setup.host };
-            let host = HostSide::new(design, id, &model, settings)?;
-            boards.push(Board::new(id, node, ports, sockets, host));
-        }
-        let params = design.params();
-        let mut cluster = Self {
-            design: design.clone(),
-            timing: params.transport_timing(),
-            own_clocks: boards[0].sockets.is_some().then(OwnClocks::default),
-            reroute,
-            boards: Crew::new(boards, setup.threads, Board::tick),
-            wires,
-            agents: (0..design.nodes()).map(|_| None).collect(),
-            managers: Managers::new(design),
-            connections: 0,
-            driver_seeds: Vec::new(),
-            age: 0,
-            origin: 0,
-            schedule: VecDeque::new(),
-            history: Vec::new(),
-            outages: Vec::new(),
-            writes: Vec::new(),
-            random,
-            wave,
-            trace: None,
-            watcher: None,
-        };
-        if setup.scattered && !cluster.is_axi() {
-            cluster.scatter_hosts(setup.seed);
-        }
-        if cluster.own_clocks.is_some() && !recorded.is_empty() {
-            cluster.await_rings()?;
-            cluster.boards.iter_mut().for_each(Board::reset);
-            cluster.restart_count();
-        }
-        cluster.start_up()?;
-        cluster.trace = trace;
-        Ok(cluster)
-    }
-
-    fn await_rings(&mut self) -> Result<(), Error> {
-        let ready = |board: &Board| board.host.is_ready() && board.all_links_up();
-        self.until("the nodes and rings to start", |cluster| cluster.boards.iter().all(ready))
-    }
-
-    fn start_up(&mut self) -> Result<(), Error> {
-        self.await_rings()?;
-        // A node keeps silent for a while after reset; a tick more leaves room for its pipeline.
-        let awake = RESET_CYCLES as u64 + self.timing.silence + self.timing.tick;
-        self.run(awake.saturating_sub(self.cycle()))?;
-        self.restart_count();
-        self.managers.start();
-        Ok(())
-    }
-
     pub fn design(&self) -> &Design {
         &self.design
     }
@@ -265,7 +170,22 @@ impl Cluster {
 
     /// Runs this many cycles.
     pub fn run(&mut self, cycles: u64) -> Result<(), Error> {
-        (0..cycles).try_for_each(|_| self.tick())
+        self.undisturbed(cycles, |cluster| (0..cycles).try_for_each(|_| cluster.tick()))
+    }
+
+    /// Lets the nodes run ahead during `work`, for up to `cycles`. It may schedule no event, and
+    /// inject none. If it ends sooner, the next few cycles must be as quiet.
+    pub(crate) fn undisturbed<T>(&mut self, cycles: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.horizon = self.age.saturating_add(cycles);
+        let result = work(self);
+        self.horizon = 0;
+        result
+    }
+
+    /// How often its threads and ranks have met, if its nodes run ahead.
+    #[doc(hidden)]
+    pub fn meetings(&self) -> Option<u64> {
+        self.ahead.as_ref().map(|ahead| ahead.meetings)
     }
 
     /// Runs until `done`, which is asked before each cycle. After [`patience`](Self::patience)

@@ -67,8 +67,24 @@ impl Cluster {
             self.boards.iter_mut().for_each(Board::settle);
             self.sample()?;
         }
-        self.boards.step();
+        match self.ahead {
+            None => self.boards.step(),
+            Some(_) => self.follow_nodes(),
+        }
         self.sample()
+    }
+
+    /// Lets the nodes run ahead unless they have, and takes the boards through one cycle of that.
+    fn follow_nodes(&mut self) {
+        let next_event = self.schedule.front().map(|(cycle, _)| cycle - self.cycle());
+        let Self { ahead, boards, wires, design, horizon, age, .. } = self;
+        let ahead = ahead.as_mut().expect("the nodes run ahead");
+        if ahead.is_caught_up() {
+            let limits = [horizon.saturating_sub(*age).max(1), next_event.unwrap_or(u64::MAX)];
+            let limits = limits.into_iter().chain(boards.iter().map(Board::foresight));
+            ahead.run(limits.fold(design.cable() as u64 + 1, u64::min), boards, wires);
+        }
+        ahead.show_next(boards, Board::tick);
     }
 
     pub(super) fn step_on_own_clocks(&mut self) -> Result<(), Error> {

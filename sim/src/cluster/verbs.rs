@@ -8,7 +8,7 @@ use scivia_spec::descriptor::{Descriptor, Operation, Remote, Segment, Side};
 use scivia_spec::page_table::{Handle, Rights};
 use scivia_spec::registers::{self, context_command};
 
-use super::{Cluster, Meanwhile, NodeDevice};
+use super::{Call, Cluster, Meanwhile, NodeDevice};
 use crate::Error;
 
 /// Descriptors that each queue of an [`Endpoint`] holds.
@@ -49,6 +49,37 @@ pub struct Endpoint {
     pub(crate) life: u64,
 }
 
+impl Call<Buffer> {
+    pub fn register(memory: Buffer, rights: Rights) -> Self {
+        Self::new(memory.node, move |driver, device, tag| {
+            let length = memory.length.max(1) as u64;
+            Ok(Buffer {
+                handle: driver.register(device, tag, memory.address, length, rights)?,
+                ..memory
+            })
+        })
+    }
+}
+
+impl Call<Endpoint> {
+    pub fn create_endpoint(node: usize) -> Self {
+        Self::new(node, move |driver, device, tag| {
+            let attributes =
+                ViAttributes::new(tag, QUEUE_DEPTH).with_rdma_write(true).with_rdma_read(true);
+            Ok(Endpoint { node, vi: driver.create_vi(device, attributes)?, life: device.life() })
+        })
+    }
+}
+
+impl Call<()> {
+    /// Waits until the node has taken every earlier doorbell.
+    pub fn flush(node: usize) -> Self {
+        Self::new(node, |_, device, _| {
+            device.read_register(registers::IDENTITY).map(drop).map_err(scivia_host::Error::Device)
+        })
+    }
+}
+
 impl Cluster {
     /// Zeroed memory that starts on a page and is not registered, so its handle is void.
     ///
@@ -69,19 +100,7 @@ impl Cluster {
 
     /// The same memory with a new handle, under the node's [`tag`](Self::tag). Time may pass.
     pub fn register(&mut self, memory: Buffer, rights: Rights) -> Result<Buffer, Error> {
-        self.register_with(memory, rights, &mut |_| Ok(()))
-    }
-
-    pub(crate) fn register_with(
-        &mut self,
-        memory: Buffer,
-        rights: Rights,
-        meanwhile: Meanwhile,
-    ) -> Result<Buffer, Error> {
-        let handle = self.call(memory.node, meanwhile, |driver, device, tag| {
-            driver.register(device, tag, memory.address, memory.length.max(1) as u64, rights)
-        })?;
-        Ok(Buffer { handle, ..memory })
+        self.alone(Call::register(memory, rights))
     }
 
     /// Time passes, until no DMA can reach the memory.
@@ -112,32 +131,16 @@ impl Cluster {
 
     /// Connects a new VI on each node, open to RDMA, with 64 descriptors a queue. Time passes.
     pub fn connect(&mut self, a: usize, b: usize) -> Result<[Endpoint; 2], Error> {
-        let meanwhile: Meanwhile = &mut |_| Ok(());
-        let ends = [self.create_endpoint(a, meanwhile)?, self.create_endpoint(b, meanwhile)?];
-        self.join(ends, meanwhile)?;
+        let ends = [self.alone(Call::create_endpoint(a))?, self.alone(Call::create_endpoint(b))?];
+        self.introduce(ends)?.into_iter().try_for_each(|call| self.alone(call))?;
         Ok(ends)
     }
 
-    pub(crate) fn create_endpoint(
-        &mut self,
-        node: usize,
-        meanwhile: Meanwhile,
-    ) -> Result<Endpoint, Error> {
-        let vi = self.call(node, meanwhile, |driver, device, tag| {
-            driver.create_vi(
-                device,
-                ViAttributes::new(tag, QUEUE_DEPTH).with_rdma_write(true).with_rdma_read(true),
-            )
-        })?;
-        Ok(Endpoint { node, vi, life: self.driver_life(node).ok_or(Error::Down(node))? })
-    }
-
-    /// Tells each end of the other.
-    pub(crate) fn join(&mut self, ends: [Endpoint; 2], meanwhile: Meanwhile) -> Result<(), Error> {
-        for (own, peer) in self.choose_peers(ends)? {
-            self.on(own, meanwhile, |driver, device| driver.connect(device, own.vi, peer))?;
-        }
-        Ok(())
+    /// The calls that tell each end of the other.
+    pub(crate) fn introduce(&mut self, ends: [Endpoint; 2]) -> Result<[Call<()>; 2], Error> {
+        Ok(self.choose_peers(ends)?.map(|(own, peer)| {
+            Call::new(own.node, move |driver, device, _| driver.connect(device, own.vi, peer))
+        }))
     }
 
     /// Each end with its peer, under the next number that no stale VI on either node holds.
@@ -156,16 +159,6 @@ impl Cluster {
                 checked => return checked.map(|()| peers),
             }
         }
-    }
-
-    /// Waits until the node has taken every earlier doorbell.
-    pub(crate) fn flush(&mut self, node: usize, meanwhile: Meanwhile) -> Result<(), Error> {
-        if self.is_axi() {
-            return Ok(());
-        }
-        self.call(node, meanwhile, |_, device, _| {
-            device.read_register(registers::IDENTITY).map(drop).map_err(scivia_host::Error::Device)
-        })
     }
 
     /// Closes the VI and drops what was posted on it. Time passes.

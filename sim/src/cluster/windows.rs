@@ -4,7 +4,7 @@ use scivia_host::{Driver, ExportAttributes, Import, Span};
 use scivia_spec::pci::WINDOW_BAR;
 use scivia_spec::window::{Atomic, Fault, control};
 
-use super::{Buffer, Cluster, Meanwhile, NodeDevice};
+use super::{Buffer, Call, Cluster, NodeDevice};
 use crate::Error;
 use crate::pcie::{Host, Ticket};
 
@@ -46,22 +46,32 @@ pub struct OpenAtomic {
     reporting: bool,
 }
 
+impl Call<Exported> {
+    pub fn export(Buffer { node, address, length, handle }: Buffer, writable: bool) -> Self {
+        Self::new(node, move |driver, device, _| {
+            let attributes = ExportAttributes::new(writable);
+            Ok(Exported {
+                node,
+                span: driver.export(device, handle, address, length as u64, attributes)?,
+            })
+        })
+    }
+}
+
+impl Call<Window> {
+    pub fn import(node: usize, exported: Exported) -> Self {
+        let peer = exported.node.try_into().unwrap_or(u16::MAX);
+        Self::new(node, move |driver, device, tag| {
+            let import = driver.import(device, tag, peer, exported.span)?;
+            Ok(Window { node, import, life: device.life() })
+        })
+    }
+}
+
 impl Cluster {
     /// Opens a registered buffer to every node. Time passes.
     pub fn export(&mut self, buffer: Buffer, writable: bool) -> Result<Exported, Error> {
-        self.export_with(buffer, writable, &mut |_| Ok(()))
-    }
-
-    pub(crate) fn export_with(
-        &mut self,
-        Buffer { node, address, length, handle }: Buffer,
-        writable: bool,
-        meanwhile: Meanwhile,
-    ) -> Result<Exported, Error> {
-        let span = self.call(node, meanwhile, |driver, device, _| {
-            driver.export(device, handle, address, length as u64, ExportAttributes::new(writable))
-        })?;
-        Ok(Exported { node, span })
+        self.alone(Call::export(buffer, writable))
     }
 
     /// Time passes, until no access can reach the memory.
@@ -71,20 +81,7 @@ impl Cluster {
 
     /// Maps an export on `node`, under that node's [`tag`](Self::tag). Time passes.
     pub fn import(&mut self, node: usize, exported: Exported) -> Result<Window, Error> {
-        self.import_with(node, exported, &mut |_| Ok(()))
-    }
-
-    pub(crate) fn import_with(
-        &mut self,
-        node: usize,
-        exported: Exported,
-        meanwhile: Meanwhile,
-    ) -> Result<Window, Error> {
-        let peer = exported.node.try_into().unwrap_or(u16::MAX);
-        let import = self.call(node, meanwhile, |driver, device, tag| {
-            driver.import(device, tag, peer, exported.span)
-        })?;
-        Ok(Window { node, import, life: self.life(node) })
+        self.alone(Call::import(node, exported))
     }
 
     /// Time passes, until earlier accesses have ended.

@@ -30,6 +30,11 @@ impl Flight {
         self.tlps.pop_front_if(|&mut (due, _)| due <= now).map(|(_, tlp)| tlp)
     }
 
+    /// In order, each with its cycle.
+    pub fn due_before(&self, end: u64) -> impl Iterator<Item = (u64, &[u32])> {
+        self.tlps.iter().take_while(move |&&(due, _)| due < end).map(|(due, tlp)| (*due, &tlp[..]))
+    }
+
     pub fn len(&self) -> usize {
         self.tlps.len()
     }

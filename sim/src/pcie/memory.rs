@@ -25,6 +25,8 @@ pub struct Memory {
 }
 
 enum Frame {
+    /// It has never been written, and has this in every byte. Most of a large cluster's stay so.
+    Blank(u8),
     Own(Box<[u8; PAGE]>),
     /// A page of a real process, at this offset of a file.
     Lent(Arc<File>, u64),
@@ -53,18 +55,26 @@ impl Memory {
             let end = first + pages;
             if end <= region.end && (first - 1..=end).all(|frame| !self.frames.contains_key(&frame))
             {
-                self.frames
-                    .extend((first..end).map(|frame| (frame, Frame::Own(Box::new([0; PAGE])))));
+                self.frames.extend((first..end).map(|frame| (frame, Frame::Blank(0))));
                 return first * PAGE_BYTES;
             }
         }
         panic!("the host has no room for {pages} more pages below 4 GiB");
     }
 
+    /// The address of a new page that has this in every byte.
+    pub(crate) fn allocate_filled(&mut self, byte: u8) -> u64 {
+        self.add(Frame::Blank(byte))
+    }
+
     /// The address of a new page whose bytes are those at `offset` in `file`.
     pub(crate) fn borrow_page(&mut self, file: Arc<File>, offset: u64) -> u64 {
+        self.add(Frame::Lent(file, offset))
+    }
+
+    fn add(&mut self, frame: Frame) -> u64 {
         let address = self.allocate(1);
-        self.frames.insert(address / PAGE_BYTES, Frame::Lent(file, offset));
+        self.frames.insert(address / PAGE_BYTES, frame);
         address
     }
 
@@ -84,6 +94,7 @@ impl Memory {
             let start = address as usize % PAGE;
             let (part, rest) = bytes.split_at_mut(bytes.len().min(PAGE - start));
             match self.frames.get(&(address / PAGE_BYTES)).unwrap_or_else(|| absent(address)) {
+                Frame::Blank(byte) => part.fill(*byte),
                 Frame::Own(page) => part.copy_from_slice(&page[start..][..part.len()]),
                 // Memory that a process shared with others is out of reach once it has died.
                 Frame::Lent(file, offset) => {
@@ -102,7 +113,13 @@ impl Memory {
         while !bytes.is_empty() {
             let start = address as usize % PAGE;
             let (part, rest) = bytes.split_at(bytes.len().min(PAGE - start));
-            match self.frames.get_mut(&(address / PAGE_BYTES)).unwrap_or_else(|| absent(address)) {
+            let frame =
+                self.frames.get_mut(&(address / PAGE_BYTES)).unwrap_or_else(|| absent(address));
+            match frame {
+                Frame::Blank(byte) => {
+                    *frame = Frame::Own(Box::new([*byte; PAGE]));
+                    continue;
+                }
                 Frame::Own(page) => page[start..][..part.len()].copy_from_slice(part),
                 Frame::Lent(file, offset) => write_in_order(file, *offset + start as u64, part),
             }

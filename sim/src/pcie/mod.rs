@@ -8,6 +8,7 @@ mod cpu;
 mod dma;
 mod enumeration;
 mod flight;
+mod foresight;
 mod interrupts;
 mod memory;
 mod requests;

@@ -10,6 +10,7 @@ use scivia_spec::pci::DOORBELL_BAR;
 
 use super::cpu::{Cpu, LINE};
 use super::port::Port;
+use crate::cluster::Call;
 use crate::{Buffer, Cluster, Endpoint, Error};
 
 /// Receives that are posted for each peer.
@@ -104,7 +105,7 @@ impl Sends {
                 for number in 0..CREDITS {
                     cluster.post_receive(end, &[peer.buffer(Side::Receive, number)])?;
                 }
-                cluster.flush(end.node, &mut |_| Ok(()))?;
+                cluster.alone(Call::flush(end.node))?;
                 ports[end.node].peers.insert(far_block.node, peer);
             }
         }

@@ -258,9 +258,10 @@ fn has_rejoined(queue: &Queue, faults: &Faults) -> bool {
 impl Program for Senders {
     fn step(&mut self, traffic: &mut Traffic, cluster: &mut Cluster) -> Result<u64, Error> {
         let now = cluster.cycle();
-        let has_news = |queue: &Queue| traffic.is_stirred(queue.flow) || queue.alarm <= now;
+        let stirred = Vec::from_iter(traffic.take_stirred());
+        let has_news =
+            |queue: &Queue| stirred.binary_search(&queue.flow).is_ok() || queue.alarm <= now;
         let wanted = Vec::from_iter((0..self.queues.len()).filter(|&i| has_news(&self.queues[i])));
-        wanted.iter().for_each(|&index| traffic.calm(self.queues[index].flow));
         for index in wanted {
             self.queues[index].alarm = self.serve(index, traffic, cluster)?;
         }

@@ -45,8 +45,6 @@ pub(super) struct Connection {
     pub nodes: [usize; 2],
     pub path: Path,
     pub ends: [Option<End>; 2],
-    /// Something has happened that its senders have not yet looked at.
-    pub is_stirred: bool,
     pub phase: Phase,
     pub vain_repairs: u8,
     /// The cycle of the last transport error.
@@ -67,7 +65,6 @@ impl Connection {
         Self {
             nodes,
             path,
-            is_stirred: true,
             ends: [None; 2],
             phase: Phase::Broken,
             vain_repairs: 0,
@@ -117,6 +114,11 @@ impl Traffic {
     /// Whether the flow's receiver has been killed or reset since their connection was made.
     pub fn has_lost_its_peer(&self, cluster: &Cluster, flow: FlowId) -> bool {
         self.connections[flow / 2].live_end(cluster, 1 - flow % 2).is_none()
+    }
+
+    /// Whether the flow's connection is open, and has both its ends.
+    pub fn is_sound(&self, cluster: &Cluster, flow: FlowId) -> bool {
+        self.connections[flow / 2].is_sound(cluster)
     }
 
     /// Whether the flow's connection should be made again now.

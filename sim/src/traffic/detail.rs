@@ -1,12 +1,12 @@
 //! The parts of a report on each flow, each ring and each fault.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Latency, Messages};
 use crate::Event;
 
 /// What one node sent to another, by every op together.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FlowReport {
     pub from: usize,
@@ -48,7 +48,7 @@ pub struct Delivery {
 }
 
 /// How busy a ring was.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RingLoad {
     pub name: String,
@@ -59,7 +59,7 @@ pub struct RingLoad {
 }
 
 /// How busy a cable was.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CableLoad {
     pub from: usize,
@@ -69,14 +69,19 @@ pub struct CableLoad {
 }
 
 /// A fault or repair that happened.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Incident {
     pub cycle: u64,
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "as_text", deserialize_with = "from_text")]
     pub event: Event,
 }
 
 fn as_text<S: Serializer>(event: &Event, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(event)
+}
+
+fn from_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Event, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    Event::from_text(&text).ok_or_else(|| de::Error::custom(format!("`{text}` is no event")))
 }

@@ -4,26 +4,24 @@
 //! the hardware has ended every open message, and connect afresh. They agree on that outside the
 //! fabric. Mailboxes and AXI4 hosts have nothing to connect, but wait in the same way.
 
-use scivia_spec::mailbox::Address;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
 use scivia_spec::page_table::Rights;
 
 use super::connection::{End, Link, Phase};
 use super::mail::{CELLS, Post};
-use super::{FlowId, Path, Program, Run};
-use crate::{Cluster, Error, Exported};
+use super::{FlowId, Path, Program, Run, Traffic};
+use crate::cluster::Call;
+use crate::{Cluster, Error};
+
+/// The nodes that are being joined, and the life in which each began that.
+type Lives = BTreeMap<usize, u64>;
 
 impl<P: Program> Run<'_, P> {
     /// Makes every connection for the first time.
     pub(super) fn connect_all(&mut self, cluster: &mut Cluster) -> Result<(), Error> {
-        (0..self.traffic.connections.len()).try_for_each(|pair| self.join(cluster, pair))?;
-        self.step_all(cluster)?;
-        for node in 0..cluster.design().nodes() {
-            if !self.traffic.outbound[node].is_empty() {
-                cluster.flush(node, &mut |_| Ok(()))?;
-            }
-        }
-        self.traffic.connections.iter_mut().for_each(|connection| connection.phase = Phase::Open);
-        Ok(())
+        self.join(cluster, 0..self.traffic.connections.len())
     }
 
     /// Makes the flow's connection again, while all other traffic goes on. A new event may cut
@@ -61,97 +59,133 @@ impl<P: Program> Run<'_, P> {
                 self.traffic.connections[pair].ends[side] = None;
             }
         }
-        self.join(cluster, pair)?;
-        self.step_all(cluster)?;
-        for node in self.traffic.connections[pair].nodes {
-            cluster.flush(node, &mut |cluster| self.after_cycle(cluster))?;
-        }
-        self.traffic.connections[pair].phase = Phase::Open;
-        Ok(())
+        self.join(cluster, pair..pair + 1)
     }
 
-    fn join(&mut self, cluster: &mut Cluster, pair: usize) -> Result<(), Error> {
-        let lives = self.traffic.connections[pair].nodes.map(|node| (node, cluster.life(node)));
-        let ends = [self.create_end(cluster, pair, 0)?, self.create_end(cluster, pair, 1)?];
-        // The first end may name an export that went with a reset before the second was made.
-        if let Some(&(node, _)) = lives.iter().find(|&&(node, life)| cluster.life(node) != life) {
-            return Err(Error::Down(node));
+    /// All their nodes take each step together.
+    fn join(&mut self, cluster: &mut Cluster, pairs: Range<usize>) -> Result<(), Error> {
+        let nodes = self.traffic.connections[pairs.clone()].iter().flat_map(|it| it.nodes);
+        let lives = Lives::from_iter(nodes.map(|node| (node, cluster.life(node))));
+        if !cluster.is_axi() {
+            self.prepare_nodes(cluster, pairs.clone(), &lives)?;
         }
-        if let [Some(a), Some(b)] = ends.map(End::vi) {
-            cluster.join([a, b], &mut |cluster| self.after_cycle(cluster))?;
+        self.create_ends(cluster, pairs.clone(), &lives)?;
+        let mut calls = Vec::new();
+        for connection in &self.traffic.connections[pairs.clone()] {
+            if let [Some(a), Some(b)] = connection.ends.map(|end| end?.vi()) {
+                calls.extend(connection.nodes.into_iter().zip(cluster.introduce([a, b])?));
+            }
         }
-        self.traffic.connections[pair].phase = Phase::Joined;
-        for flow in [2 * pair, 2 * pair + 1] {
+        self.step_together(
+            cluster,
+            &lives,
+            calls.into_iter().map(|(node, call)| ((node, ()), call)),
+            |_, _, ()| {},
+        )?;
+        for flow in 2 * pairs.start..2 * pairs.end {
+            self.traffic.connections[flow / 2].phase = Phase::Joined;
             self.traffic.flows[flow].receives = self.traffic.flows[flow].posted;
             self.traffic.scoreboard.connected(flow);
         }
+        self.step_all(cluster)?;
+        let flushes =
+            lives.keys().filter(|_| !cluster.is_axi()).map(|&node| ((node, ()), Call::flush(node)));
+        self.step_together(cluster, &lives, Vec::from_iter(flushes), |_, _, ()| {})?;
+        self.traffic.connections[pairs].iter_mut().for_each(|it| it.phase = Phase::Open);
         Ok(())
     }
 
-    /// Registers a node's buffer, once in each of its lives.
-    fn register(&mut self, cluster: &mut Cluster, node: usize) -> Result<(), Error> {
-        if self.traffic.registered[node] != Some(cluster.life(node)) {
-            let memory = self.traffic.buffer(node);
-            let buffer = cluster
-                .register_with(memory, Rights::ALL, &mut |cluster| self.after_cycle(cluster))?;
-            self.traffic.buffers[node] = Some(buffer);
-            self.traffic.registered[node] = cluster.driver_life(node);
-            self.traffic.exported[node] = None;
-        }
-        let is_current = self.traffic.registered[node] == Some(cluster.life(node));
-        is_current.then_some(()).ok_or(Error::Down(node))
-    }
-
-    /// Exports as much of a node's buffer as a window can show, likewise.
-    fn export(&mut self, cluster: &mut Cluster, node: usize) -> Result<Exported, Error> {
-        self.register(cluster, node)?;
-        if let Some(exported) = self.traffic.exported[node] {
-            return Ok(exported);
-        }
-        let buffer = self.traffic.buffer(node);
-        let shown = buffer.slice(0..buffer.length.min(super::window_bytes(cluster.design())));
-        let exported =
-            cluster.export_with(shown, true, &mut |cluster| self.after_cycle(cluster))?;
-        Ok(*self.traffic.exported[node].insert(exported))
-    }
-
-    /// Opens a node's mailbox, likewise. Its key is new in each life.
-    fn open_mailbox(&mut self, cluster: &mut Cluster, node: usize) -> Result<Address, Error> {
-        let post = self.traffic.posts[node].as_ref();
-        if let Some(post) = post.filter(|post| post.mailbox.life == cluster.life(node)) {
-            return Ok(post.mailbox.address);
-        }
-        let key = cluster.draw_seed() as u32 >> 8;
-        let mailbox = cluster
-            .open_mailbox_with(node, CELLS, key, &mut |cluster| self.after_cycle(cluster))?;
-        Ok(self.traffic.posts[node].insert(Post::new(mailbox)).mailbox.address)
-    }
-
-    fn create_end(
+    /// Makes calls, each labelled with its node and more, and gives their results to `keep`.
+    /// Fails if a node has lost its state, since what was made on it has gone too.
+    fn step_together<L: 'static, T: 'static>(
         &mut self,
         cluster: &mut Cluster,
-        pair: usize,
-        side: usize,
-    ) -> Result<End, Error> {
-        let connection = &self.traffic.connections[pair];
-        let (node, peer) = (connection.nodes[side], connection.nodes[side ^ 1]);
-        let link = match connection.path {
-            _ if cluster.is_axi() => Link::Axi,
-            Path::Vi => {
-                self.register(cluster, node)?;
-                Link::Vi(cluster.create_endpoint(node, &mut |cluster| self.after_cycle(cluster))?)
-            }
-            Path::Mailbox => {
-                self.open_mailbox(cluster, node)?;
-                Link::Mailbox(self.open_mailbox(cluster, peer)?)
-            }
-            Path::Window => {
-                let exported = self.export(cluster, peer)?;
-                let meanwhile = &mut |cluster: &mut Cluster| self.after_cycle(cluster);
-                Link::Window(cluster.import_with(node, exported, meanwhile)?)
-            }
+        lives: &Lives,
+        calls: impl IntoIterator<Item = ((usize, L), Call<T>)>,
+        mut keep: impl FnMut(&mut Traffic, (usize, L), T),
+    ) -> Result<(), Error> {
+        let (done, ending) = cluster.together(calls, &mut |cluster| self.after_cycle(cluster));
+        let is_lost = |node: usize| cluster.life(node) != lives[&node] || cluster.is_killed(node);
+        for (label, value) in done.into_iter().filter(|((node, _), _)| !is_lost(*node)) {
+            keep(&mut self.traffic, label, value);
+        }
+        ending?;
+        lives.keys().find(|&&node| is_lost(node)).map_or(Ok(()), |&node| Err(Error::Down(node)))
+    }
+
+    /// Registers each node's buffer, exports it and opens a mailbox, as far as its paths need that,
+    /// once in each of its lives.
+    fn prepare_nodes(
+        &mut self,
+        cluster: &mut Cluster,
+        pairs: Range<usize>,
+        lives: &Lives,
+    ) -> Result<(), Error> {
+        let on = |paths: &[Path]| {
+            let using = self.traffic.connections[pairs.clone()]
+                .iter()
+                .filter(|it| paths.contains(&it.path));
+            BTreeSet::from_iter(using.flat_map(|it| it.nodes))
         };
-        let end = End { node, life: cluster.driver_life(node).ok_or(Error::Down(node))?, link };
-        Ok(*self.traffic.connections[pair].ends[side].insert(end))
+        let [mut buffers, mut exports, mut mailboxes] =
+            [on(&[Path::Vi, Path::Window]), on(&[Path::Window]), on(&[Path::Mailbox])];
+
+        buffers.retain(|&node| self.traffic.registered[node] != Some(lives[&node]));
+        let register = |node| ((node, ()), Call::register(self.traffic.buffer(node), Rights::ALL));
+        let calls = Vec::from_iter(buffers.into_iter().map(register));
+        self.step_together(cluster, lives, calls, |traffic, (node, ()), buffer| {
+            (traffic.buffers[node], traffic.exported[node]) = (Some(buffer), None);
+            traffic.registered[node] = Some(lives[&node]);
+        })?;
+
+        exports.retain(|&node| self.traffic.exported[node].is_none());
+        let calls = Vec::from_iter(exports.into_iter().map(|node| {
+            let (buffer, most) = (self.traffic.buffer(node), super::window_bytes(cluster.design()));
+            ((node, ()), Call::export(buffer.slice(0..buffer.length.min(most)), true))
+        }));
+        self.step_together(cluster, lives, calls, |traffic, (node, ()), exported| {
+            traffic.exported[node] = Some(exported);
+        })?;
+
+        let posts = &self.traffic.posts;
+        mailboxes
+            .retain(|&node| posts[node].as_ref().is_none_or(|it| it.mailbox.life != lives[&node]));
+        let calls = Vec::from_iter(mailboxes.into_iter().map(|node| {
+            let key = cluster.draw_seed() as u32 >> 8;
+            ((node, ()), cluster.mailbox_call(node, CELLS, key))
+        }));
+        self.step_together(cluster, lives, calls, |traffic, (node, ()), mailbox| {
+            traffic.posts[node] = Some(Post::new(mailbox));
+        })
+    }
+
+    fn create_ends(
+        &mut self,
+        cluster: &mut Cluster,
+        pairs: Range<usize>,
+        lives: &Lives,
+    ) -> Result<(), Error> {
+        let keep = |traffic: &mut Traffic, (node, flow): (usize, FlowId), link| {
+            traffic.connections[flow / 2].ends[flow % 2] =
+                Some(End { node, life: lives[&node], link });
+        };
+        let mut calls = Vec::new();
+        for flow in 2 * pairs.start..2 * pairs.end {
+            let (traffic, prepared) = (&mut self.traffic, "the peer is prepared");
+            let [node, peer] = traffic.nodes(flow);
+            match traffic.connections[flow / 2].path {
+                _ if cluster.is_axi() => keep(traffic, (node, flow), Link::Axi),
+                Path::Mailbox => {
+                    let address = traffic.posts[peer].as_ref().expect(prepared).mailbox.address;
+                    keep(traffic, (node, flow), Link::Mailbox(address));
+                }
+                Path::Vi => calls.push(((node, flow), Call::create_endpoint(node).map(Link::Vi))),
+                Path::Window => {
+                    let import = Call::import(node, traffic.exported[peer].expect(prepared));
+                    calls.push(((node, flow), import.map(Link::Window)));
+                }
+            }
+        }
+        self.step_together(cluster, lives, calls, keep)
     }
 }

@@ -4,10 +4,16 @@ use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
-use super::{Delivery, FlowReport, Latency, Messages, Report};
+use super::histogram::Histogram;
+use super::{Delivery, FlowReport, Messages, Report};
+
+/// Different latencies that are told apart: in all, and in each flow.
+const LATENCIES: usize = (1 << 14) - 1;
+const FLOW_LATENCIES: usize = (1 << 7) - 1;
 
 pub(super) struct Measures {
-    flows: BTreeMap<[usize; 2], FlowReport>,
+    flows: BTreeMap<[usize; 2], (FlowReport, Histogram<FLOW_LATENCIES>)>,
+    latencies: Histogram<LATENCIES>,
     /// Whether the flows' lists over time stay empty.
     pub keeps_only_totals: bool,
     digest: Sha256,
@@ -29,6 +35,7 @@ impl Measures {
     pub fn new(nodes: usize) -> Self {
         Self {
             flows: BTreeMap::new(),
+            latencies: Histogram::default(),
             keeps_only_totals: false,
             digest: Sha256::new(),
             landed: vec![0; nodes],
@@ -36,12 +43,8 @@ impl Measures {
         }
     }
 
-    pub fn flow(&mut self, [from, to]: [usize; 2]) -> &mut FlowReport {
-        self.flows.entry([from, to]).or_insert_with(|| FlowReport {
-            from,
-            to,
-            ..Default::default()
-        })
+    pub fn flow(&mut self, nodes: [usize; 2]) -> &mut FlowReport {
+        &mut self.flows.entry(nodes).or_default().0
     }
 
     pub fn sent(&mut self, from: usize) {
@@ -67,7 +70,9 @@ impl Measures {
 
     pub fn delivered(&mut self, from: usize, to: usize, payload: &[u8], since: u64, now: u64) {
         let (is_listed, bytes) = (!self.keeps_only_totals, payload.len() as u64);
-        let flow = self.flow([from, to]);
+        let (flow, latencies) = self.flows.entry([from, to]).or_default();
+        latencies.add(now - since);
+        self.latencies.add(now - since);
         flow.deliveries.extend(is_listed.then_some(Delivery {
             cycle: now,
             latency: now - since,
@@ -84,19 +89,24 @@ impl Measures {
 
     /// The measured part of a report, for a run that ended at `now`.
     pub fn finish(mut self, now: u64) -> Report {
-        let mut flows = Vec::from_iter(std::mem::take(&mut self.flows).into_values());
-        flows.retain(|flow| flow.messages != Messages::default() || flow.bytes > 0);
-        for flow in &mut flows {
-            flow.deliveries.sort_by_key(|delivery| delivery.cycle);
-            flow.latency_cycles = percentiles(flow.deliveries.iter().map(|it| it.latency));
+        let mut flows = Vec::new();
+        for ([from, to], (mut flow, latencies)) in std::mem::take(&mut self.flows) {
+            if flow.messages != Messages::default() || flow.bytes > 0 {
+                flow.deliveries.sort_by_key(|delivery| delivery.cycle);
+                flows.push(FlowReport {
+                    from,
+                    to,
+                    latency_cycles: latencies.percentiles(),
+                    ..flow
+                });
+            }
         }
-        let deliveries = || flows.iter().flat_map(|flow| &flow.deliveries);
-        let cycles = deliveries().map(|delivery| delivery.cycle).max().unwrap_or(now);
+        let cycles = self.senders.iter().filter_map(|it| it.last_delivery).max().unwrap_or(now);
         let bytes: u64 = flows.iter().map(|flow| flow.bytes).sum();
         Report {
             nodes: self.senders.len(),
             cycles,
-            latency_cycles: percentiles(deliveries().map(|delivery| delivery.latency)),
+            latency_cycles: self.latencies.percentiles(),
             bytes_per_cycle: bytes as f64 / cycles.max(1) as f64,
             fairness: self.fairness(),
             longest_stall_cycles: flows
@@ -134,16 +144,6 @@ pub(crate) fn jain(shares: &[f64]) -> f64 {
     shares.iter().sum::<f64>().powi(2) / (shares.len() as f64 * squares)
 }
 
-fn percentiles(latencies: impl Iterator<Item = u64>) -> Latency {
-    let mut latencies = Vec::from_iter(latencies);
-    latencies.sort_unstable();
-    let at = |percent: usize| {
-        let rank = (latencies.len() * percent).div_ceil(100);
-        latencies.get(rank.saturating_sub(1)).copied().unwrap_or(0)
-    };
-    Latency { min: at(0), p50: at(50), p99: at(99), max: at(100) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -157,12 +157,6 @@ mod tests {
             measures.delivered(from, 3, &[0; 100], 0, now);
         }
         measures
-    }
-
-    #[test]
-    fn percentiles_go_by_nearest_rank() {
-        assert_eq!(percentiles((1..=200).rev()), Latency { min: 1, p50: 100, p99: 198, max: 200 });
-        assert_eq!(percentiles(0..0), Latency::default());
     }
 
     #[test]

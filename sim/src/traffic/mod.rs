@@ -7,6 +7,7 @@ mod accesses;
 mod bursts;
 mod connection;
 mod detail;
+mod histogram;
 mod joining;
 mod mail;
 mod measures;
@@ -30,7 +31,7 @@ pub use report::{Counters, Latency, Messages, Report};
 pub use run::Progress;
 pub(crate) use run::{Program, Run};
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use scivia_gen::Design;
 use scivia_spec::pci::PAGE_BYTES;
@@ -101,7 +102,9 @@ pub(crate) struct Traffic {
     accessing: Vec<FlowId>,
     /// Cycles between their looks for it.
     poll_cycles: u64,
-    /// Whether any connection has been stirred in this cycle.
+    /// Connections on which something has happened that their senders have not yet looked at.
+    stirred: BTreeSet<usize>,
+    /// Whether any has been stirred in this cycle.
     has_news: bool,
     events_seen: usize,
     last_progress: u64,
@@ -120,6 +123,7 @@ impl Traffic {
             posts: (0..nodes).map(|_| None).collect(),
             accessing: Vec::new(),
             poll_cycles: 1,
+            stirred: BTreeSet::new(),
             has_news: false,
             connections: Vec::new(),
             flows: Vec::new(),
@@ -132,12 +136,17 @@ impl Traffic {
         }
     }
 
-    /// For a long run that needs no latencies: it keeps no record of each delivery, and its CPUs
+    /// For a long run that needs no exact latencies: it keeps no record of each delivery, and its CPUs
     /// look for answers only every few cycles, which saves a fifth of the simulator's time.
     pub fn forgetful(cluster: &Cluster) -> Self {
         let mut traffic = Self { poll_cycles: 8, ..Self::new(cluster) };
-        traffic.scoreboard.keep_only_totals();
+        traffic.keep_only_totals();
         traffic
+    }
+
+    /// Leaves the flows' lists over time empty.
+    pub fn keep_only_totals(&mut self) {
+        self.scoreboard.keep_only_totals();
     }
 
     /// Gives a node its buffer. An AXI4 node's memory is there already, so it starts at `offset`.
@@ -227,17 +236,14 @@ impl Traffic {
         self.scoreboard.raced(flow, number);
     }
 
-    /// Whether anything has happened on the flow's connection since the last [`calm`](Self::calm).
-    pub fn is_stirred(&self, flow: FlowId) -> bool {
-        self.connections[flow / 2].is_stirred
-    }
-
-    pub fn calm(&mut self, flow: FlowId) {
-        self.connections[flow / 2].is_stirred = false;
+    /// The flows on whose connections anything has happened since the last call.
+    pub fn take_stirred(&mut self) -> impl Iterator<Item = FlowId> + use<> {
+        std::mem::take(&mut self.stirred).into_iter().flat_map(|pair| [2 * pair, 2 * pair + 1])
     }
 
     fn stir(&mut self, flow: FlowId) {
-        (self.connections[flow / 2].is_stirred, self.has_news) = (true, true);
+        self.stirred.insert(flow / 2);
+        self.has_news = true;
     }
 
     /// Fails the open messages of a sender that will never see them complete.

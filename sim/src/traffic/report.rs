@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{FlowReport, Incident, RingLoad};
 
@@ -10,7 +10,7 @@ use super::{FlowReport, Incident, RingLoad};
 const FLOWS_SHOWN: usize = 8;
 
 /// What a workload or a script did. It serialises to the JSON that `scivia sim --json` prints.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// True when `problems` is empty.
@@ -49,7 +49,7 @@ pub struct Report {
 }
 
 /// The scoreboard's count of messages.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Messages {
     pub sent: u64,
@@ -68,7 +68,7 @@ pub struct Messages {
 }
 
 /// One-way latency of the deliveries. Percentiles are by nearest rank.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Latency {
     pub min: u64,
@@ -78,7 +78,7 @@ pub struct Latency {
 }
 
 /// Hardware counters, summed over the nodes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counters {
     pub crc_errors: u64,

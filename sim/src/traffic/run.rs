@@ -144,7 +144,7 @@ impl<'a, P: Program> Run<'a, P> {
 
     /// Has the program look at every flow, whether anything has happened on it or not.
     pub(super) fn step_all(&mut self, cluster: &mut Cluster) -> Result<(), Error> {
-        self.traffic.connections.iter_mut().for_each(|connection| connection.is_stirred = true);
+        self.traffic.stirred = (0..self.traffic.connections.len()).collect();
         self.step(cluster)
     }
 

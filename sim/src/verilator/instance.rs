@@ -7,7 +7,7 @@ use std::{ptr, slice};
 use super::meter::Meter;
 use super::model::{Handle, World};
 use super::trial::Entrant;
-use super::{Fault, Model, Port, Recording};
+use super::{Fault, Model, Port, PortValues, Recording};
 
 /// Where Verilator keeps a port: in the smallest integer that holds it, or in 32-bit words.
 #[derive(Clone, Copy)]
@@ -127,6 +127,17 @@ impl Instance {
         halves.chunks(2).map(join).collect()
     }
 
+    /// The low 128 bits of a port of any width.
+    pub(crate) fn get_u128(&self, port: Port) -> u128 {
+        let Slot { address, width, .. } = self.slots[port.0];
+        if width <= 64 {
+            return self.get(port).into();
+        }
+        // SAFETY: a wide port is this many words, and only `&mut self` methods write it.
+        let parts = unsafe { slice::from_raw_parts(address.cast::<u32>(), width.div_ceil(32)) };
+        parts.iter().rfold(0, |high, &part| high << 32 | u128::from(part))
+    }
+
     /// Like [`set`](Self::set) for a port of any width, low word first; missing words are zero.
     pub fn set_wide(&mut self, port: Port, words: &[u64]) {
         let Slot { address, width, .. } = self.input(port);
@@ -237,5 +248,17 @@ impl Instance {
     #[cold]
     fn misused(&self, port: Port, why: &str) -> ! {
         panic!("port `{}` of `{}` {why}", self.model().ports[port.0].name, self.model().name())
+    }
+}
+
+impl PortValues for Instance {
+    #[inline]
+    fn get(&self, port: Port) -> u64 {
+        Self::get(self, port)
+    }
+
+    #[inline]
+    fn set(&mut self, port: Port, value: u64) {
+        Self::set(self, port, value);
     }
 }

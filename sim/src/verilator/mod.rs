@@ -22,6 +22,7 @@ pub use instance::Instance;
 pub use meter::{Edges, Point, Tally};
 pub use model::Model;
 pub use ports::Port;
+pub(crate) use ports::PortValues;
 pub use recording::{Pin, Recording};
 pub use rtl::Rtl;
 pub use trial::Trial;

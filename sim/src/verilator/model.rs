@@ -90,6 +90,11 @@ impl Model {
         self.ports.iter().position(|port| port.name == name).map(Port)
     }
 
+    /// Each port, and whether it is an input.
+    pub(crate) fn all_ports(&self) -> impl Iterator<Item = (Port, bool)> {
+        self.ports.iter().enumerate().map(|(index, port)| (Port(index), port.is_input))
+    }
+
     /// The bits in a port.
     pub fn width(&self, port: Port) -> usize {
         self.ports[port.0].width

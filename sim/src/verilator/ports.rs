@@ -4,6 +4,20 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Port(pub(super) usize);
 
+impl Port {
+    /// Its place among its model's.
+    pub(crate) fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// An instance's ports of up to 64 bits, or a copy of them.
+pub(crate) trait PortValues {
+    fn get(&self, port: Port) -> u64;
+
+    fn set(&mut self, port: Port, value: u64);
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Declaration {
     pub name: String,

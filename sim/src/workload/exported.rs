@@ -61,8 +61,8 @@ fn place(
     alignment: u64,
 ) -> Result<Vec<[Slots; 2]>, usize> {
     let (mut private, mut exported) = (BTreeMap::new(), BTreeMap::new());
-    let pairs = plan.iter().map(|(&(from, to), due)| {
-        let count = window.min(due.len() as u64);
+    let pairs = plan.iter().map(|(&(from, to), dues)| {
+        let count = window.min(dues.count);
         let take = |next: &mut u64| {
             *next += count * stride;
             Slots { offset: (*next - count * stride) as usize, count }

@@ -28,19 +28,26 @@ pub(super) struct Slots {
     pub count: u64,
 }
 
+impl Workload {
+    /// The messages that a sender keeps under way to one peer.
+    pub(crate) fn window(&self) -> u64 {
+        ((WINDOW_BYTES / self.size.max(1)) as u64).clamp(2, MAX_OPEN / 2)
+    }
+}
+
 impl Layout {
     pub fn new(workload: &Workload, plan: &Plan, design: &Design) -> Result<Self, Error> {
         let Workload { op, size, .. } = *workload;
-        let window = ((WINDOW_BYTES / size.max(1)) as u64).clamp(2, MAX_OPEN / 2);
+        let window = workload.window();
         if let Some(config) = design.axi() {
             return lay_out(workload, plan, config, window, design.nodes()).map_err(Error::Input);
         }
         let alignment = if size as u64 >= PAGE_BYTES { PAGE_BYTES } else { BLOCK_BYTES };
         let stride = (size + 1).next_multiple_of(alignment as usize);
         let (mut slots, mut lengths) = (Vec::new(), vec![0; design.nodes()]);
-        for (&(from, to), due) in plan {
+        for (&(from, to), dues) in plan {
             let mut take = |node: usize, wanted: u64| {
-                let slots = Slots { offset: lengths[node], count: wanted.min(due.len() as u64) };
+                let slots = Slots { offset: lengths[node], count: wanted.min(dues.count) };
                 lengths[node] += slots.count as usize * stride;
                 slots
             };

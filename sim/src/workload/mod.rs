@@ -1,5 +1,6 @@
 //! Synthetic traffic: the workloads, and the hosts' program that carries them out.
 
+mod dues;
 mod exported;
 mod layout;
 mod plan;
@@ -17,10 +18,16 @@ use senders::Senders;
 impl Workload {
     /// Refuses a workload that the design cannot run. It needs no model, so it is quick.
     pub fn check(&self, design: &Design) -> Result<(), Error> {
-        self.check_for(design).map_err(Error::Input)?;
+        self.check_outline(design)?;
         // Under `Uniform` another seed may need a little more room, which the run then refuses.
         Layout::new(self, &self.plan(&Vec::from_iter(design.topology().hosts()), 0), design)
             .map(drop)
+    }
+
+    /// The part of that which takes no memory, however large the run.
+    #[doc(hidden)]
+    pub fn check_outline(&self, design: &Design) -> Result<(), Error> {
+        self.check_for(design).map_err(Error::Input)
     }
 
     /// Sets the hosts up, runs the workload with each event at its cycle, and judges it.
@@ -37,25 +44,32 @@ impl Workload {
         events: &[(u64, Event)],
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Report, Error> {
-        self.check_for(cluster.design()).map_err(Error::Input)?;
+        self.check_outline(cluster.design())?;
         let hosts = Vec::from_iter(cluster.design().topology().hosts());
         let plan = self.plan(&hosts, cluster.draw_seed());
-        let total = plan.values().map(|due| due.len() as u64).sum();
+        let total = plan.values().map(|dues| dues.count).sum();
         let mut traffic = Traffic::new(cluster);
+        if !self.keeps_timeline {
+            traffic.keep_only_totals();
+        }
         let senders = Senders::new(self, plan, &mut traffic, cluster)?;
         Run::new(traffic, senders, total, progress).judge(cluster, events, |run, cluster| {
-            while !run.program.is_finished() {
-                let to_repair = if std::mem::take(&mut run.has_stepped) {
-                    run.program.unfinished().find(|&flow| run.traffic.is_ripe(cluster, flow))
-                } else {
-                    None
-                };
-                match to_repair {
-                    Some(flow) => run.repair(cluster, flow)?,
-                    None => run.tick(cluster)?,
-                }
-            }
-            Ok(())
+            cluster.undisturbed(u64::MAX, |cluster| drive(run, cluster))
         })
     }
+}
+
+fn drive(run: &mut Run<Senders>, cluster: &mut Cluster) -> Result<(), Error> {
+    while !run.program.is_finished() {
+        let to_repair = if std::mem::take(&mut run.has_stepped) {
+            run.program.ailing().find(|&flow| run.traffic.is_ripe(cluster, flow))
+        } else {
+            None
+        };
+        match to_repair {
+            Some(flow) => run.repair(cluster, flow)?,
+            None => run.tick(cluster)?,
+        }
+    }
+    Ok(())
 }

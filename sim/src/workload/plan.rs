@@ -6,6 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_gen::Design;
 
+use super::dues::{Choices, Dues, Turns};
 use crate::cluster::check_host;
 use crate::traffic::{Limit, MAX_MESSAGE_BYTES, Op};
 
@@ -49,6 +50,9 @@ pub struct Workload {
     pub count: u64,
     /// Bytes that each sender offers in a cycle. Without it, a sender posts whenever it can.
     pub rate: Option<f64>,
+    /// Whether the report's flows list their deliveries, which plots need. Without that, a run's
+    /// memory does not grow with its length.
+    pub keeps_timeline: bool,
 }
 
 impl Default for Workload {
@@ -62,12 +66,13 @@ impl Default for Workload {
             size: 8,
             count: 100,
             rate: None,
+            keeps_timeline: true,
         }
     }
 }
 
-/// For each sender and receiver, the cycle at which each of their messages is due.
-pub(super) type Plan = BTreeMap<(usize, usize), Vec<u64>>;
+/// The messages of each sender and receiver.
+pub(super) type Plan = BTreeMap<(usize, usize), Dues>;
 
 impl Workload {
     /// From node 0 to node 1, with no rate. Assign to the fields for anything else.
@@ -171,16 +176,36 @@ impl Workload {
         for (place, (from, receiver)) in self.senders(hosts).into_iter().enumerate() {
             let answers = receiver.is_some_and(|to| self.is_answer(from, to));
             let gap = self.rate.filter(|_| !answers).map_or(0.0, |rate| self.size as f64 / rate);
-            let phase: f64 = random.random();
-            for turn in 0..self.messages_of_a_sender(count) {
-                let to = receiver.unwrap_or_else(|| match self.pattern {
-                    Pattern::Uniform => hosts[(place + random.random_range(1..count)) % count],
-                    _ => hosts[(place + 1 + turn as usize % (count - 1)) % count],
-                });
-                plan.entry((from, to)).or_default().push(((phase + turn as f64) * gap) as u64);
+            let (phase, peers) = (random.random(), if receiver.is_some() { 1 } else { count - 1 });
+            let mut choices = match self.pattern {
+                Pattern::Uniform => Choices::Drawn(peers, random.clone()),
+                _ => Choices::InTurn(peers),
+            };
+            let (turns, mut counts) =
+                (Turns { choices: choices.clone(), phase, gap }, vec![0; peers]);
+            (0..self.messages_of_a_sender(count)).for_each(|turn| counts[choices.make(turn)] += 1);
+            for (choice, messages) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0)
+            {
+                let to = receiver.unwrap_or(hosts[(place + 1 + choice) % count]);
+                plan.insert((from, to), Dues::new(turns.clone(), choice, messages));
+            }
+            if let Choices::Drawn(_, advanced) = choices {
+                random = advanced;
             }
         }
         plan
+    }
+
+    /// How many pairs of a sender and a receiver to expect, and the messages of each.
+    pub(crate) fn expected_flows(&self, hosts: &[usize]) -> [f64; 2] {
+        let (peers, messages) =
+            (hosts.len() as f64 - 1.0, self.messages_of_a_sender(hosts.len()) as f64);
+        let each = match self.pattern {
+            Pattern::AllToAll => peers,
+            Pattern::Uniform => peers * (1.0 - (1.0 - 1.0 / peers).powf(messages)),
+            _ => 1.0,
+        };
+        [each * self.senders(hosts).len() as f64, messages / each]
     }
 
     /// Each with its receiver, if it has only one.

@@ -3,9 +3,12 @@
 //! Each sender keeps a queue and a window for each of its peers, so a slow or dead peer holds up
 //! only its own messages. Every message has random bytes.
 
+use std::collections::BTreeSet;
+
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::dues::Dues;
 use super::layout::{Layout, Slots};
 use super::plan::{Pattern, Plan, Workload};
 use crate::traffic::{FlowId, Program, Readiness, Traffic, Transfer};
@@ -20,6 +23,13 @@ pub(super) struct Senders {
     has_rate: bool,
     is_pingpong: bool,
     queues: Vec<Queue>,
+    /// By flow.
+    queue_of: Vec<Option<usize>>,
+    unfinished: usize,
+    /// The unfinished queues whose connections are not sound.
+    ailing: BTreeSet<usize>,
+    /// Each queue that has an alarm, after its cycle.
+    alarms: BTreeSet<(u64, usize)>,
     random: Xoshiro256PlusPlus,
     payload: Vec<u8>,
 }
@@ -27,7 +37,7 @@ pub(super) struct Senders {
 /// The messages from one node to another.
 struct Queue {
     flow: FlowId,
-    due: Vec<u64>,
+    dues: Dues,
     is_answer: bool,
     sources: Slots,
     destinations: Slots,
@@ -45,12 +55,14 @@ impl Senders {
     ) -> Result<Self, Error> {
         let Workload { op, size, .. } = *workload;
         let Layout { stride, slots, lengths } = Layout::new(workload, &plan, cluster.design())?;
-        let mut queues = Vec::new();
-        for (((from, to), due), [sources, destinations]) in plan.into_iter().zip(slots) {
+        let (mut queues, mut queue_of) = (Vec::new(), Vec::new());
+        for (((from, to), dues), [sources, destinations]) in plan.into_iter().zip(slots) {
             let (flow, is_answer) =
                 (traffic.flow(from, to, op.path()), workload.is_answer(from, to));
-            let (is_finished, alarm) = (false, 0);
-            queues.push(Queue { flow, due, is_answer, sources, destinations, is_finished, alarm });
+            let (is_finished, alarm) = (false, u64::MAX);
+            queue_of.resize(queue_of.len().max((flow | 1) + 1), None);
+            queue_of[flow] = Some(queues.len());
+            queues.push(Queue { flow, dues, is_answer, sources, destinations, is_finished, alarm });
         }
         for (node, length) in lengths.into_iter().enumerate().filter(|&(_, length)| length > 0) {
             traffic.allocate(cluster, node, 0, length);
@@ -61,18 +73,23 @@ impl Senders {
             stride,
             has_rate: workload.rate.is_some(),
             is_pingpong: workload.pattern == Pattern::PingPong,
+            unfinished: queues.len(),
             queues,
+            queue_of,
+            ailing: BTreeSet::new(),
+            alarms: BTreeSet::new(),
             random: Xoshiro256PlusPlus::seed_from_u64(cluster.draw_seed()),
             payload: vec![0; size],
         })
     }
 
-    pub fn unfinished(&self) -> impl Iterator<Item = FlowId> {
-        self.queues.iter().filter(|queue| !queue.is_finished).map(|queue| queue.flow)
+    /// The flows that may need a repair.
+    pub fn ailing(&self) -> impl Iterator<Item = FlowId> {
+        self.ailing.iter().map(|&index| self.queues[index].flow)
     }
 
     pub fn is_finished(&self) -> bool {
-        self.unfinished().next().is_none()
+        self.unfinished == 0
     }
 
     fn place(&self, slots: Slots, number: u64) -> usize {
@@ -87,7 +104,7 @@ impl Senders {
         cluster: &mut Cluster,
     ) -> Result<u64, Error> {
         let Queue { flow, is_answer, sources, destinations, .. } = self.queues[index];
-        let (total, now) = (self.queues[index].due.len() as u64, cluster.cycle());
+        let (total, now) = (self.queues[index].dues.count, cluster.cycle());
         let [from, _] = traffic.nodes(flow);
         if is_gone(cluster, from) {
             traffic.abandon(flow, now);
@@ -108,7 +125,7 @@ impl Senders {
             if is_last || !has_room || !self.has_turn(traffic, cluster, index) {
                 return Ok(u64::MAX);
             }
-            let due = self.queues[index].due[number as usize];
+            let due = self.queues[index].dues.of(number);
             if due > now {
                 return Ok(due);
             }
@@ -146,21 +163,33 @@ impl Senders {
     /// Whether the answering side of a `PingPong` has nothing left to answer.
     fn is_over(&self, traffic: &Traffic, flow: FlowId) -> bool {
         traffic.posted(flow) == traffic.arrivals(flow ^ 1)
-            && self.unfinished().all(|unfinished| unfinished != flow ^ 1)
+            && self.queue_of[flow ^ 1].is_none_or(|index| self.queues[index].is_finished)
     }
 }
 
 impl Program for Senders {
     fn step(&mut self, traffic: &mut Traffic, cluster: &mut Cluster) -> Result<u64, Error> {
         let now = cluster.cycle();
-        let has_news = |queue: &Queue| traffic.is_stirred(queue.flow) || queue.alarm <= now;
-        let wanted: Vec<_> =
-            (0..self.queues.len()).filter(|&i| has_news(&self.queues[i])).collect();
-        wanted.iter().for_each(|&index| traffic.calm(self.queues[index].flow));
+        let mut wanted =
+            Vec::from_iter(traffic.take_stirred().filter_map(|flow| self.queue_of[flow]));
+        wanted.extend(self.alarms.range(..=(now, usize::MAX)).map(|&(_, index)| index));
+        wanted.sort_unstable();
+        wanted.dedup();
         for index in wanted {
-            self.queues[index].alarm = self.serve(index, traffic, cluster)?;
+            let Queue { flow, alarm: old, is_finished: was_finished, .. } = self.queues[index];
+            let alarm = self.serve(index, traffic, cluster)?;
+            self.queues[index].alarm = alarm;
+            self.alarms.remove(&(old, index));
+            self.alarms.extend((alarm != u64::MAX).then_some((alarm, index)));
+            let is_finished = self.queues[index].is_finished;
+            self.unfinished =
+                self.unfinished + usize::from(was_finished) - usize::from(is_finished);
+            match is_finished || traffic.is_sound(cluster, flow) {
+                true => self.ailing.remove(&index),
+                false => self.ailing.insert(index),
+            };
         }
-        Ok(self.queues.iter().map(|queue| queue.alarm).min().unwrap_or(u64::MAX))
+        Ok(self.alarms.first().map_or(u64::MAX, |&(alarm, _)| alarm))
     }
 }
 

@@ -53,6 +53,29 @@ fn the_seed_alone_decides_a_run_however_many_threads_share_it() {
 }
 
 #[test]
+fn threads_meet_only_as_often_as_the_cables_and_the_hosts_demand() {
+    for (keys, stretch) in
+        [(["link.cable=2", "host.latency=256ns"], 3), (["link.cable=2", "host.latency=16ns"], 2)]
+    {
+        let design = Design::parse_with("topology: {ring: 4}", &keys).unwrap();
+        let start = |threads| {
+            Cluster::new(&design, &RING_OF_4.rtl, Setup { threads, ..Setup::new(&design) })
+        };
+        let [mut alone, mut shared] = [1, 2].map(|threads| start(threads).unwrap());
+        let before = shared.meetings().unwrap();
+        [&mut alone, &mut shared].into_iter().for_each(|cluster| cluster.run(600).unwrap());
+        assert_eq!(shared.meetings(), Some(before + 600 / stretch));
+        for op in [Op::RdmaRead, Op::Store] {
+            let uniform = Workload::new(Pattern::Uniform, op, 700, 6);
+            assert_eq!(
+                run(&mut alone, &uniform, &[]).digest,
+                run(&mut shared, &uniform, &[]).digest
+            );
+        }
+    }
+}
+
+#[test]
 fn latency_includes_the_cable_and_the_hosts() {
     let latency = |key: &str| {
         let design = Design::parse_with("topology: {ring: 2}", &[key]).unwrap();

@@ -5,7 +5,7 @@ use scivia_spec::axi::{Config, Export};
 use super::atomics::Atomics;
 use crate::axi::{Manager, Pace, Ram, Touch, Wires, reach};
 use crate::pcie::Settings;
-use crate::{Instance, Model, ModelError};
+use crate::{Model, ModelError, PortValues};
 
 pub(in crate::cluster) struct AxiHost {
     pub manager: Manager,
@@ -61,13 +61,13 @@ impl AxiHost {
         self.manager.is_idle() && is_lite_idle && self.ram.is_idle()
     }
 
-    pub fn drive(&self, node: &mut Instance) {
+    pub fn drive(&self, node: &mut impl PortValues) {
         self.s_axi.drive_manager(&self.manager, node);
         self.lite.iter().for_each(|(manager, wires)| wires.drive_manager(manager, node));
         self.m_axi.drive_ram(&self.ram, node);
     }
 
-    pub fn tick(&mut self, node: Option<&Instance>) -> Result<(), String> {
+    pub fn tick(&mut self, node: Option<&impl PortValues>) -> Result<(), String> {
         // A port in reset takes nothing, so the manager waits for it.
         if node.is_some() {
             self.s_axi.sample(node, |bus| self.manager.tick(bus))?;

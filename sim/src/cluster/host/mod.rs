@@ -11,10 +11,10 @@ use scivia_gen::Design;
 
 use super::{Cluster, DmaWrite};
 use crate::pcie::Settings;
-use crate::{Error, Instance, Model, ModelError};
+use crate::{Error, Model, ModelError, PortValues};
 pub(super) use axi::AxiHost;
-pub(super) use pcie::PcieHost;
 use pcie::Streams;
+pub(super) use pcie::{PcieHost, Stream};
 pub(super) use registers::Load;
 
 pub(super) enum HostSide {
@@ -41,7 +41,7 @@ impl HostSide {
     }
 
     /// Sets the node's inputs for this cycle. May be called more than once a cycle.
-    pub fn drive(&self, node: &mut Instance) {
+    pub fn drive(&self, node: &mut impl PortValues) {
         match self {
             Self::Pcie(pcie, streams) => streams.drive(&pcie.host, node),
             Self::Axi(axi) => axi.drive(node),
@@ -51,7 +51,7 @@ impl HostSide {
 
     /// Ends a cycle, given the settled node unless it is off or in reset. Fails with the rule that
     /// the node has broken.
-    pub fn tick(&mut self, node: Option<&Instance>) -> Result<(), String> {
+    pub fn tick(&mut self, node: Option<&impl PortValues>) -> Result<(), String> {
         match self {
             Self::Pcie(pcie, streams) => {
                 let shown = node.map(|node| streams.sample(&mut pcie.host, node));
@@ -59,6 +59,15 @@ impl HostSide {
             }
             Self::Axi(axi) => axi.tick(node),
             Self::None(_) => Ok(()),
+        }
+    }
+
+    /// The cycles, this one included, for which it knows what it will drive.
+    pub fn foresight(&self) -> u64 {
+        match self {
+            Self::Pcie(pcie, _) => pcie.host.foresight(),
+            Self::Axi(_) => 1,
+            Self::None(_) => u64::MAX,
         }
     }
 

@@ -7,7 +7,9 @@ use scivia_spec::tlp::Beat;
 
 use crate::cluster::process::Process;
 use crate::pcie::{Host, Pins, Settings, SideWires};
-use crate::{Instance, Model, ModelError, Port};
+use crate::{Model, ModelError, Port, PortValues};
+
+const PLAIN_STREAMS: [&str; 2] = ["s_axis_pcie", "m_axis_pcie"];
 
 pub(in crate::cluster) struct PcieHost {
     pub host: Host,
@@ -45,19 +47,18 @@ pub(in crate::cluster) struct Streams {
     side: Option<SideWires>,
 }
 
-struct Stream {
+pub(in crate::cluster) struct Stream {
     data: Port,
     keep: Port,
     last: Port,
     valid: Port,
-    ready: Port,
+    pub ready: Port,
 }
 
 impl Streams {
     pub fn of(design: &Design, model: &Model) -> Result<Self, ModelError> {
         let has_block = design.params().has_hard_block();
-        let [from_host, to_host] =
-            if has_block { SideWires::STREAMS } else { ["s_axis_pcie", "m_axis_pcie"] };
+        let [from_host, to_host] = if has_block { SideWires::STREAMS } else { PLAIN_STREAMS };
         Ok(Self {
             from_host: Stream::of(model, from_host)?,
             to_host: Stream::of(model, to_host)?,
@@ -65,23 +66,18 @@ impl Streams {
         })
     }
 
-    pub fn drive(&self, host: &Host, node: &mut Instance) {
+    pub fn drive(&self, host: &Host, node: &mut impl PortValues) {
         let Self { from_host, to_host, side } = self;
         let Pins { beat, ready } = host.to_node();
         if let Some(side) = side {
             side.drive(host, |port, value| node.set(port, value));
         }
         node.set(to_host.ready, ready.into());
-        node.set(from_host.valid, beat.is_some().into());
-        if let Some(Beat { data, keep, last }) = beat {
-            node.set(from_host.data, data);
-            node.set(from_host.keep, keep.into());
-            node.set(from_host.last, last.into());
-        }
+        from_host.offer(beat, node);
     }
 
     /// Also shows `host` the side signals.
-    pub fn sample(&self, host: &mut Host, node: &Instance) -> Pins {
+    pub fn sample(&self, host: &mut Host, node: &impl PortValues) -> Pins {
         let Self { from_host, to_host, side } = self;
         if let Some(side) = side {
             side.sample(host, |port| node.get(port));
@@ -96,6 +92,25 @@ impl Streams {
 }
 
 impl Stream {
+    /// The one from the host, if the model has it with no hard block between.
+    pub fn plain_input(model: &Model) -> Option<Self> {
+        Self::of(model, PLAIN_STREAMS[0]).ok()
+    }
+
+    /// The ports that its sender drives.
+    pub fn driven(&self) -> [Port; 4] {
+        [self.data, self.keep, self.last, self.valid]
+    }
+
+    pub fn offer(&self, beat: Option<Beat>, node: &mut impl PortValues) {
+        node.set(self.valid, beat.is_some().into());
+        if let Some(Beat { data, keep, last }) = beat {
+            node.set(self.data, data);
+            node.set(self.keep, keep.into());
+            node.set(self.last, last.into());
+        }
+    }
+
     fn of(model: &Model, prefix: &str) -> Result<Self, ModelError> {
         let port = |name: &str| model.port(&format!("{prefix}_{name}"));
         Ok(Self {

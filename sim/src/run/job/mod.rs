@@ -18,8 +18,10 @@ mod settling;
 mod tasks;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::{env, io};
 
@@ -42,6 +44,9 @@ pub struct Job {
     pub processes: usize,
     /// Sends their standard output to standard error.
     pub divert_output: bool,
+    /// Adds it to this file instead.
+    #[doc(hidden)]
+    pub output: Option<Arc<File>>,
     /// The least real time, in seconds, for which they may poll or retry in vain, or go on after
     /// one has failed. The counts of polls and tries that they get grow with it. 0 is endless.
     pub patience: u32,
@@ -58,6 +63,7 @@ impl Job {
             arguments,
             processes,
             divert_output: false,
+            output: None,
             patience: Self::DEFAULT_PATIENCE,
         }
     }

@@ -35,7 +35,9 @@ impl Started {
         if seat.rank != 0 {
             command.stdin(Stdio::null());
         }
-        if job.divert_output {
+        if let Some(file) = &job.output {
+            command.stdout(file.try_clone().map_err(cannot("pass a file on"))?);
+        } else if job.divert_output {
             command.stdout(io::stderr());
         }
         pad(&mut command);

@@ -2,7 +2,7 @@ use super::*;
 
 fn counts(pattern: Pattern, count: u64) -> Vec<((usize, usize), usize)> {
     let plan = Workload { pattern, count, ..Workload::default() }.plan(&[0, 1, 2], 1);
-    plan.into_iter().map(|(pair, due)| (pair, due.len())).collect()
+    plan.into_iter().map(|(pair, dues)| (pair, dues.count as usize)).collect()
 }
 
 #[test]
@@ -32,9 +32,14 @@ fn only_hosts_send_and_receive() {
 
 #[test]
 fn a_rate_spaces_a_senders_messages_evenly() {
-    let workload = Workload { size: 64, rate: Some(0.5), ..Workload::default() };
-    let due = &workload.plan(&[0, 1], 1)[&(0, 1)];
-    assert!(due[0] < 128 && due.windows(2).all(|pair| pair[1] - pair[0] == 128), "{due:?}");
+    for pattern in [Pattern::Stream, Pattern::Uniform, Pattern::AllToAll] {
+        let workload = Workload { pattern, size: 64, rate: Some(0.5), ..Workload::default() };
+        let own = workload.plan(&[0, 1, 2, 3], 1).into_iter().filter(|((from, _), _)| *from == 0);
+        let each = own.flat_map(|(_, mut dues)| (0..dues.count).map(move |number| dues.of(number)));
+        let mut due = Vec::from_iter(each);
+        due.sort_unstable();
+        assert!(due[0] < 128 && due.windows(2).all(|pair| pair[1] - pair[0] == 128), "{due:?}");
+    }
 }
 
 #[test]
