@@ -100,7 +100,7 @@ pub fn run(args: Args) -> Result<Report, Failure> {
         let rtl = Rtl::generate(design).map_err(Failure::bad_input)?;
         for &protocol in &protocols {
             bar.set_message(format!("{protocol} on {} nodes", design.nodes()));
-            let setup = Setup { threads: args.threads.get(), ..Setup::new(design) };
+            let setup = Setup::brisk(design, args.threads.get());
             let measured = trial.measure(&mut Cluster::new(design, &rtl, setup)?, protocol)?;
             comparison.push(protocol, design.nodes(), measured, trial.predict(design, protocol));
             bar.inc(1);

@@ -1,14 +1,14 @@
 //! The simulator's speed and size, as ratios. Arguments choose among the parts.
 
-mod flat;
+mod bare;
 
 use std::error::Error;
 use std::process::Command;
 
 use scivia_gen::Design;
-use scivia_sim::{Op, Pattern, Workload};
+use scivia_sim::{Footprint, Op, Pattern, Workload};
 
-use flat::Flat;
+use bare::{Bare, Shape};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Part = (&'static str, fn() -> Result);
@@ -21,7 +21,7 @@ const PARTS: [Part; 5] = [
     ("long", long),
 ];
 /// Each speed is the best of so many runs, taken in turns, since other load only slows one down.
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 const SCIVIA: &str = env!("CARGO_BIN_EXE_scivia");
 
 fn main() -> Result {
@@ -46,13 +46,9 @@ impl Load {
         Ok(sim(launcher, self.sides, &load)?.speed)
     }
 
-    fn flat(self, threads: usize) -> Result<Flat> {
+    fn bare(self, shape: Shape) -> Result<Bare> {
         let design = Design::parse(&format!("topology: {{torus: [{}]}}", self.sides))?;
-        Flat::new(
-            &design,
-            &Workload::new(Pattern::Uniform, Op::RdmaWrite, 1024, self.count),
-            threads,
-        )
+        Bare::new(&design, &Workload::new(Pattern::Uniform, Op::RdmaWrite, 1024, self.count), shape)
     }
 }
 
@@ -60,9 +56,11 @@ const SIXTEEN: Load = Load { sides: "4,4", count: 32 };
 const SIXTY_FOUR: Load = Load { sides: "8,8", count: 8 };
 
 fn bare() -> Result {
-    let flat = SIXTEEN.flat(1)?;
-    let [ours, bare] = best([&|| SIXTEEN.speed(&[], ""), &|| flat.speed()])?;
-    ratio("16 nodes, against the bare harness", ours, bare);
+    let [flat, nodes] = [SIXTEEN.bare(Shape::Flat(1))?, SIXTEEN.bare(Shape::Nodes)?];
+    let [ours, flat, nodes] =
+        best([&|| SIXTEEN.speed(&[], ""), &|| flat.speed(), &|| nodes.speed()])?;
+    ratio("16 nodes, against the bare flat cluster", ours, flat);
+    ratio("16 nodes, against bare instances of one node", ours, nodes);
     Ok(())
 }
 
@@ -75,10 +73,11 @@ fn parallel() -> Result {
     Ok(())
 }
 
+/// For 64 nodes Verilator 5.006 needs over 23 GiB.
 fn verilator() -> Result {
-    let flat = SIXTY_FOUR.flat(2)?;
-    let [ours, theirs] = best([&|| SIXTY_FOUR.speed(&[], "--threads 2"), &|| flat.speed()])?;
-    ratio("64 nodes, two threads against Verilator's", ours, theirs);
+    let flat = SIXTEEN.bare(Shape::Flat(2))?;
+    let [ours, theirs] = best([&|| SIXTEEN.speed(&[], "--threads 2"), &|| flat.speed()])?;
+    ratio("16 nodes, two threads against Verilator's", ours, theirs);
     Ok(())
 }
 
@@ -88,6 +87,11 @@ fn large() -> Result {
     let thousand = sim(&[], "10,10,10", options)?;
     ratio("A node cycle's cost, 1,000 nodes against 8", eight, thousand.speed);
     println!("1,000 nodes, MiB\t{:.0}", thousand.kibibytes / 1024.0);
+    let design = Design::parse("{topology: {torus: [10, 10, 10]}, via: {contexts: 1024}}")?;
+    let mut workload = Workload::default();
+    (workload.pattern, workload.keeps_timeline) = (Pattern::Uniform, false);
+    let estimate = Footprint::of(&design, Some(&workload)).bytes(1);
+    ratio("Their estimate against that", estimate as f64 / 1024.0, thousand.kibibytes);
     Ok(())
 }
 

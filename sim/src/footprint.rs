@@ -1,6 +1,6 @@
 //! The memory that a run will take, worked out before anything is built.
 //!
-//! The constants are fitted to peak resident sizes, which `./dev signoff large` holds them against.
+//! The constants are fitted to peak resident sizes, which `./dev signoff simulator` holds them against.
 
 use scivia_gen::Design;
 use scivia_spec::pci::PAGE_BYTES;
@@ -8,15 +8,14 @@ use scivia_spec::pci::PAGE_BYTES;
 use crate::{Op, Workload};
 
 /// The command, the Verilog's text and the compiled model.
-const BASE: f64 = 100e6;
+const BASE: f64 = 140e6;
 /// A node's Verilog: its fixed part, and its tables for each link and peer and for each VI.
-const NODE: f64 = 250e3;
-const NODE_LINK: f64 = 50e3;
-const NODE_PEER: f64 = 200.0;
-const NODE_CONTEXT: f64 = 200.0;
-/// Its host: the fixed part, and the network manager's picture of each other node.
-const HOST: f64 = 100e3;
-const HOST_PEER: f64 = 200.0;
+const NODE: f64 = 180e3;
+const NODE_LINK: f64 = 42e3;
+const NODE_PEER: f64 = 250.0;
+const NODE_CONTEXT: f64 = 580.0;
+/// Its host, with the driver and the network manager.
+const HOST: f64 = 150e3;
 /// The records of a sender and a receiver, and their part of the report.
 const FLOW: f64 = 5e3;
 /// The scoreboard keeps so many of a flow's messages, each with its bytes.
@@ -38,10 +37,11 @@ impl Footprint {
         let (topology, nodes) = (design.topology(), design.nodes() as f64);
         let links = topology.hops().count() as f64;
         let contexts = if design.axi().is_some() { 0 } else { design.params().contexts };
-        let node = NODE + NODE_PEER * nodes + NODE_CONTEXT * contexts as f64;
-        let host = HOST + if topology.is_plain_ring() { 0.0 } else { HOST_PEER * nodes };
+        let node = NODE
+            + NODE_PEER * design.nodes().next_power_of_two() as f64
+            + NODE_CONTEXT * contexts as f64;
         let traffic = workload.map_or(0.0, |workload| traffic(design, workload));
-        Self { verilog: nodes * node + links * NODE_LINK, rest: BASE + nodes * host + traffic }
+        Self { verilog: nodes * node + links * NODE_LINK, rest: BASE + nodes * HOST + traffic }
     }
 
     /// Of the first of so many ranks, which has all but the others' Verilog.

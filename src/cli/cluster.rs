@@ -23,6 +23,9 @@ pub struct ClusterArgs {
     pub threads: NonZero<usize>,
     #[command(flatten)]
     pub memory: MemoryArgs,
+    /// Simulate all of the nodes' silence at power-on, even in a large cluster
+    #[arg(long)]
+    full_silence: bool,
     /// Record every signal of every node
     #[arg(long, value_name = "FILE.fst")]
     wave: Option<PathBuf>,
@@ -131,16 +134,17 @@ impl ClusterArgs {
     }
 
     fn setup(&self, design: &Design) -> Setup {
+        let usual = Setup::brisk(design, self.threads.get());
         Setup {
             seed: self.seed,
-            threads: self.threads.get(),
+            longest_silence: if self.full_silence { u64::MAX } else { usual.longest_silence },
             floating: self.faults.floating,
             ppm: self.ppm.clone().map_or(Vec::new(), |Offsets(ppm)| ppm),
             skew: self.faults.skew,
             reroute: self.reroute,
             wave: self.wave.clone(),
             trace: self.trace.clone(),
-            ..Setup::new(design)
+            ..usual
         }
     }
 }

@@ -127,11 +127,7 @@ pub fn run(args: Args) -> Result<Report, Failure> {
                 spinner.set_message(place.clone());
                 let rtl = models.entry((shape, nodes)).or_insert_with(|| Rtl::generate(design));
                 let rtl = rtl.as_ref().map_err(Failure::bad_input)?;
-                let cluster = Cluster::new(
-                    design,
-                    rtl,
-                    Setup { threads: args.threads.get(), ..Setup::new(design) },
-                )?;
+                let cluster = Cluster::new(design, rtl, Setup::brisk(design, args.threads.get()))?;
                 program.overhead(cluster, size).map_err(|failure| failure.within(&place))
             })?;
         scaling.push(

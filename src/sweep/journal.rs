@@ -42,14 +42,17 @@ impl Journal {
 
     pub fn add(&mut self, fingerprint: u64, measured: &Measured) -> Result<(), Failure> {
         let entry = serde_json::to_string(&(fingerprint, measured)).expect("it is plain data");
-        let file = match self.file.take() {
-            Some(file) => Ok(file),
-            None if self.kept.is_empty() => File::create(&self.path)
-                .and_then(|mut file| file.write_all(self.heading.as_bytes()).map(|()| file)),
-            None => File::options().append(true).open(&self.path),
-        };
+        let file = self.file.take().map_or_else(|| self.open(), Ok);
         let file = self.file.insert(file.map_err(failure(&self.path))?);
         file.write_all(format!("\n{entry}").as_bytes()).map_err(failure(&self.path))
+    }
+
+    fn open(&self) -> io::Result<File> {
+        if self.kept.is_empty() {
+            self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(&self.path, &self.heading)?;
+        }
+        File::options().append(true).open(&self.path)
     }
 
     pub fn remove(self) -> Result<(), Failure> {

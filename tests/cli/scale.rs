@@ -48,7 +48,7 @@ fn the_kernels_run_and_an_allreduce_scales_as_its_exchanges_say() {
         allreduce["steps"][1]["psi"].as_f64().unwrap(),
         overhead(allreduce, 0) / overhead(allreduce, 1),
     );
-    assert!((0.4..0.55).contains(&psi) && (psi / ratio - 1.0).abs() < 0.02, "{allreduce}");
+    assert!((0.25..0.55).contains(&psi) && (psi / ratio - 1.0).abs() < 0.02, "{allreduce}");
     for curve in [halo, alltoall] {
         assert!(overhead(curve, 0) > overhead(allreduce, 0), "{curve}");
     }

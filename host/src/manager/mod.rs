@@ -13,6 +13,7 @@ mod tests;
 mod watch;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use pace::Speeds;
@@ -40,7 +41,7 @@ const SHORT_REIGN: u32 = 4;
 /// node's errands.
 #[derive(Debug)]
 pub struct Manager {
-    topology: Topology,
+    topology: Arc<Topology>,
     home: usize,
     /// How many hosts have a lower id.
     rank: u32,
@@ -67,7 +68,12 @@ enum Role {
 
 impl Manager {
     /// For the host of `node`, in a design of several rings.
-    pub fn new(topology: Topology, node: usize, speeds: Speeds) -> Result<Self, Error> {
+    pub fn new(
+        topology: impl Into<Arc<Topology>>,
+        node: usize,
+        speeds: Speeds,
+    ) -> Result<Self, Error> {
+        let topology = topology.into();
         if topology.is_plain_ring() {
             return Err(Error::Forbidden("a single ring has no tables to manage"));
         }

@@ -12,10 +12,13 @@ use super::host::HostSide;
 use super::node::Node;
 use super::ports::Ports;
 use super::wiring::lay_cables;
-use super::{Board, Cluster, Crew, Managers, OwnClocks, Setup, Trace, Wire, stepping};
+use super::{Board, Cluster, Crew, HeadStart, Managers, OwnClocks, Setup, Trace, Wire, stepping};
 use crate::bench::RESET_CYCLES;
 use crate::pcie::Settings;
 use crate::{Build, Error, Rtl, Wave};
+
+/// With more, even one thread gains: a node's state is fetched once for several cycles.
+const CACHED_NODES: usize = 64;
 
 impl Cluster {
     /// Compiles the nodes unless they are cached, and runs until every host has enumerated its node and
@@ -79,17 +82,27 @@ impl Cluster {
         let wave = setup.wave.as_deref().map(|path| Wave::create(&model(0)?, path)).transpose()?;
         let runs_ahead =
             ranks.is_some() || (recorded.is_empty() && gains_by_running_ahead(design, &setup));
+        let head_start = HeadStart::of(design, setup.longest_silence);
         let (mut boards, mut seats, mut kinds) = (Vec::new(), Vec::new(), Kinds::new(rtl, build));
         for (id, ppm) in offsets.into_iter().enumerate() {
             let model = model(id)?;
             let links = design.topology().links(id).len();
             let sockets = stepping::sockets(design, &model, links, ppm, &mut random)?;
             let ports = Ports::of(&model, links, sockets.is_some())?;
-            let seat = Seat { module: rtl.module_of(id).to_owned(), links, seed: random.random() };
+            let seat = Seat {
+                module: rtl.module_of(id).to_owned(),
+                links,
+                seed: random.random(),
+                head_start,
+            };
             let mut node = match &wave {
                 _ if runs_ahead => Node::Away(kinds.stand_in(&seat)?),
-                Some(wave) => Node::Here(wave.instance(&model, &format!("node{id}"), seat.seed)),
-                None => Node::Here(model.instance(seat.seed)),
+                Some(wave) => Node::Here(head_start.give(wave.instance(
+                    &model,
+                    &format!("node{id}"),
+                    seat.seed,
+                ))),
+                None => Node::Here(seat.instance(&model)),
             };
             if let Some(instance) = node.instance().filter(|_| recorded.contains(&id)) {
                 instance.start_recording();
@@ -135,7 +148,7 @@ impl Cluster {
             cluster.boards.iter_mut().for_each(Board::reset);
             cluster.restart_count();
         }
-        cluster.start_up()?;
+        cluster.start_up(head_start)?;
         cluster.trace = trace;
         Ok(cluster)
     }
@@ -145,9 +158,10 @@ impl Cluster {
         self.until("the nodes and rings to start", |cluster| cluster.boards.iter().all(ready))
     }
 
-    fn start_up(&mut self) -> Result<(), Error> {
+    fn start_up(&mut self, head_start: HeadStart) -> Result<(), Error> {
         // A node keeps silent for a while after reset; a tick more leaves room for its pipeline.
-        self.run(RESET_CYCLES as u64 + self.timing.silence + self.timing.tick)?;
+        let silence = self.timing.silence - u64::from(head_start.ticks) * self.timing.tick;
+        self.run(RESET_CYCLES as u64 + silence + self.timing.tick)?;
         self.await_rings()?;
         self.restart_count();
         self.managers.start();
@@ -159,5 +173,5 @@ impl Cluster {
 fn gains_by_running_ahead(design: &Design, setup: &Setup) -> bool {
     let params = design.params();
     let can = design.axi().is_none() && !params.has_hard_block() && params.phy == PhyKind::None;
-    can && setup.wave.is_none() && (setup.threads > 1 || std::env::var_os("AHEAD").is_some())
+    can && setup.wave.is_none() && (setup.threads > 1 || design.nodes() > CACHED_NODES)
 }

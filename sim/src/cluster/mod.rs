@@ -7,6 +7,7 @@ mod cable;
 mod crew;
 mod device;
 mod event;
+mod head_start;
 mod host;
 mod idle;
 mod inspect;
@@ -41,6 +42,8 @@ pub(crate) use device::Meanwhile;
 pub use device::NodeDevice;
 pub use event::Event;
 pub(crate) use event::check_host;
+#[doc(hidden)]
+pub use head_start::HeadStart;
 pub use inspect::DmaWrite;
 pub use mailboxes::{Mail, Mailbox};
 pub use setup::{Reroute, Setup};
@@ -176,9 +179,9 @@ impl Cluster {
     /// Lets the nodes run ahead during `work`, for up to `cycles`. It may schedule no event, and
     /// inject none. If it ends sooner, the next few cycles must be as quiet.
     pub(crate) fn undisturbed<T>(&mut self, cycles: u64, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.horizon = self.age.saturating_add(cycles);
+        let outer = std::mem::replace(&mut self.horizon, self.age.saturating_add(cycles));
         let result = work(self);
-        self.horizon = 0;
+        self.horizon = outer;
         result
     }
 

@@ -69,6 +69,9 @@ pub struct Setup {
     /// The seed also decides where each process lies, and which VIs, queues, tags, keys, imports
     /// and connection numbers are used first. Otherwise they are the lowest, on every node alike.
     pub scattered: bool,
+    /// If the nodes' silence after a reset has more cycles than this, the one at power-on is cut
+    /// short. By default none is.
+    pub longest_silence: u64,
     /// Threads that share the nodes. They change no result.
     pub threads: usize,
     /// How the node is compiled, unless there is a `wave`. [`Build::Quick`] suits one short run.
@@ -90,11 +93,18 @@ impl Setup {
             skew: 0.0,
             reroute: Reroute::default(),
             scattered: false,
+            longest_silence: u64::MAX,
             threads: 1,
             build: Build::Fast,
             wave: None,
             trace: None,
         }
+    }
+
+    /// Likewise as the commands have it: a large cluster does not wait out its first silence.
+    #[doc(hidden)]
+    pub fn brisk(design: &Design, threads: usize) -> Self {
+        Self { longest_silence: 40_000, threads, ..Self::new(design) }
     }
 
     /// Refuses a `ppm` or a `skew` that does not suit the design. Gives each node's offset.

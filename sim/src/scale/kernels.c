@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEPS = 2 };
+enum { STEPS = 4 };
 
 static int ranks, tiles[2];
 static long size;

@@ -21,7 +21,10 @@ type Lives = BTreeMap<usize, u64>;
 impl<P: Program> Run<'_, P> {
     /// Makes every connection for the first time.
     pub(super) fn connect_all(&mut self, cluster: &mut Cluster) -> Result<(), Error> {
-        self.join(cluster, 0..self.traffic.connections.len())
+        let pairs = 0..self.traffic.connections.len();
+        // Opening them then takes longer than the nodes can be ahead.
+        let lives = cluster.undisturbed(u64::MAX, |cluster| self.join(cluster, pairs.clone()))?;
+        self.open(cluster, pairs, &lives)
     }
 
     /// Makes the flow's connection again, while all other traffic goes on. A new event may cut
@@ -59,11 +62,12 @@ impl<P: Program> Run<'_, P> {
                 self.traffic.connections[pair].ends[side] = None;
             }
         }
-        self.join(cluster, pair..pair + 1)
+        let lives = self.join(cluster, pair..pair + 1)?;
+        self.open(cluster, pair..pair + 1, &lives)
     }
 
     /// All their nodes take each step together.
-    fn join(&mut self, cluster: &mut Cluster, pairs: Range<usize>) -> Result<(), Error> {
+    fn join(&mut self, cluster: &mut Cluster, pairs: Range<usize>) -> Result<Lives, Error> {
         let nodes = self.traffic.connections[pairs.clone()].iter().flat_map(|it| it.nodes);
         let lives = Lives::from_iter(nodes.map(|node| (node, cluster.life(node))));
         if !cluster.is_axi() {
@@ -87,10 +91,20 @@ impl<P: Program> Run<'_, P> {
             self.traffic.flows[flow].receives = self.traffic.flows[flow].posted;
             self.traffic.scoreboard.connected(flow);
         }
+        Ok(lives)
+    }
+
+    /// Sends may follow once every node has taken its first receives.
+    fn open(
+        &mut self,
+        cluster: &mut Cluster,
+        pairs: Range<usize>,
+        lives: &Lives,
+    ) -> Result<(), Error> {
         self.step_all(cluster)?;
         let flushes =
             lives.keys().filter(|_| !cluster.is_axi()).map(|&node| ((node, ()), Call::flush(node)));
-        self.step_together(cluster, &lives, Vec::from_iter(flushes), |_, _, ()| {})?;
+        self.step_together(cluster, lives, Vec::from_iter(flushes), |_, _, ()| {})?;
         self.traffic.connections[pairs].iter_mut().for_each(|it| it.phase = Phase::Open);
         Ok(())
     }

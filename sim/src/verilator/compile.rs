@@ -16,6 +16,7 @@ pub(super) const HEADER: &str = "Vtop.h";
 
 const PRELUDE: &str = include_str!("prelude.h");
 const SHIM: &str = include_str!("shim.cpp");
+const TIMEKEEPER: &str = include_str!("timekeeper.vlt");
 const METER: [&str; 2] = [include_str!("meter.h"), include_str!("meter.cpp")];
 
 const VERILATOR_FLAGS: &str = "--cc --prefix Vtop --Mdir . --assert --no-timing -Wno-fatal \
@@ -53,6 +54,11 @@ impl Build {
         }
     }
 
+    /// The text of a configuration file of Verilator's.
+    fn configuration(self) -> Option<&'static str> {
+        matches!(self, Self::Fast | Self::Waves).then_some(TIMEKEEPER)
+    }
+
     fn optimisation(self) -> &'static str {
         match self {
             Self::Quick => "-O1",
@@ -76,7 +82,7 @@ pub(super) fn compile(top: &str, sources: &[File], build: Build) -> Result<PathB
     let recipe = [top, VERILATOR_FLAGS, build.verilator_flags(), build.optimisation(), SHIM];
     let files = sources.iter().flat_map(|(name, text)| [name.as_str(), text]);
     let hook = trial::hook(sources.iter().map(|(_, text)| text.as_str()));
-    let recipe = recipe.into_iter().chain(build.extras()).chain(hook);
+    let recipe = recipe.into_iter().chain(build.configuration()).chain(build.extras()).chain(hook);
     compiler.cached("model", recipe.chain(files), |entry| {
         let work = tempfile::tempdir_in(entry).map_err(ModelError::at(entry))?;
         let header = verilate(work.path(), top, sources, build)?;
@@ -99,9 +105,12 @@ fn verilate(work: &Path, top: &str, sources: &[File], build: Build) -> Result<St
     for source in sources {
         write(&work.join(copy(source)), &source.1)?;
     }
+    let configuration = build.configuration().map(|text| ("top.vlt", text));
+    configuration.iter().try_for_each(|(name, text)| write(&work.join(name), text))?;
     VERILATOR.run(|command| {
         command.current_dir(work).args(VERILATOR_FLAGS.split_whitespace());
         command.args(build.verilator_flags().split_whitespace());
+        command.args(configuration.map(|(name, _)| name));
         command.args(["--top-module", top]).args(sources.iter().map(copy))
     })?;
     fs::read_to_string(work.join(HEADER)).map_err(ModelError::at(work))

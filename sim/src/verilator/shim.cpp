@@ -1,6 +1,7 @@
 // The C interface to one Verilated module. SCIVIA_PORTS lists the addresses of `top`'s ports.
 
 #include "Vtop.h"
+#include "verilated_syms.h"
 #if VM_TRACE
 #include "verilated_fst_c.h"
 #endif
@@ -88,6 +89,17 @@ EXPORT const char* scivia_add(World* world, const char* name, int seed, Vtop** m
     SCIVIA_PORTS
     // The first evaluation draws the values of X.
     return guarded(world, [&] { top->eval(); });
+}
+
+// The ticks that its transport has counted, or null if the model does not show them.
+EXPORT void* scivia_elapsed(World* world, Vtop* top) {
+    const std::string prefix = std::string(top->name()) + '.';
+    for (const auto& [path, scope] : *world->context.scopeNameMap()) {
+        const VerilatedVar* variable = scope->varFind("elapsed");
+        if (variable && variable->vltype() == VLVT_UINT16 && std::string(path).rfind(prefix, 0) == 0)
+            return variable->datap();
+    }
+    return nullptr;
 }
 
 EXPORT const char* scivia_eval(World* world, Vtop* top) {

@@ -3,6 +3,7 @@
 use std::fs;
 
 use scivia_gen::Design;
+use scivia_host::Device;
 use scivia_sim::{Cluster, Event, Op, Pattern, Setup, Workload};
 
 use crate::rig::{RING_OF_2, RING_OF_4, all_delivered, run};
@@ -50,6 +51,25 @@ fn the_seed_alone_decides_a_run_however_many_threads_share_it() {
     let first = digest(1, 1);
     assert_eq!(first, digest(1, 2));
     assert_ne!(first, digest(2, 1));
+}
+
+#[test]
+fn a_head_start_shortens_only_the_first_silence_and_changes_no_latency() {
+    let timing = RING_OF_4.design.params().transport_timing();
+    let [whole, short, threaded] =
+        [(u64::MAX, 1), (0, 1), (0, 2)].map(|(longest_silence, threads)| {
+            let mut cluster =
+                RING_OF_4.start(Setup { longest_silence, threads, ..RING_OF_4.setup() });
+            let age = cluster.driver(0, |_, device| Ok(device.now())).unwrap();
+            let report = run(&mut cluster, &Workload::new(Pattern::PingPong, Op::Send, 8, 5), &[]);
+            let reset = cluster.cycle();
+            cluster.schedule(reset, Event::Reset(3)).and_then(|()| cluster.run(1)).unwrap();
+            cluster.until("its link", |cluster| cluster.link_up(3)).unwrap();
+            assert!(cluster.cycle() - reset > timing.silence);
+            (age, report.latency_cycles, report.digest)
+        });
+    assert_eq!((whole.0 - short.0).as_nanos(), (6 * timing.tick * 8).into());
+    assert_eq!((short.1, &threaded), (whole.1, &short));
 }
 
 #[test]

@@ -17,10 +17,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::HeadStart;
 use super::board::Board;
 use super::crew::Crew;
 use super::wiring::Wire;
-use crate::{Build, Error, Model, ModelError, Rtl};
+use crate::{Build, Error, Instance, Model, ModelError, Rtl};
 use pinout::Pinout;
 use ranks::{Assignment, Started};
 pub use ranks::{Ranks, dismiss, serve};
@@ -33,6 +34,13 @@ pub(super) struct Seat {
     pub module: String,
     pub links: usize,
     pub seed: u64,
+    pub head_start: HeadStart,
+}
+
+impl Seat {
+    pub fn instance(&self, model: &Model) -> Instance {
+        self.head_start.give(model.instance(self.seed))
+    }
 }
 
 /// Each kind of node that has been met.
@@ -68,7 +76,7 @@ impl<'a> Kinds<'a> {
         for (share, seats) in made.iter_mut().zip(shares) {
             for seat in seats {
                 let (model, pinout) = self.of(seat)?;
-                share.add(model.instance(seat.seed), pinout.clone());
+                share.add(seat.instance(model), pinout.clone());
             }
         }
         Ok(Crew::new(made, shares.len(), Share::run))

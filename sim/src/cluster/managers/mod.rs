@@ -4,7 +4,9 @@
 
 mod cpu;
 
-use scivia_gen::Design;
+use std::sync::Arc;
+
+use scivia_gen::{Design, Topology};
 use scivia_host::{Manager, Speeds};
 use scivia_spec::manager::REACH;
 use scivia_spec::registers::ROUTING_RULES;
@@ -16,6 +18,8 @@ use cpu::Cpu;
 
 pub(super) struct Managers {
     seats: Vec<Seat>,
+    /// A copy each would take most of a large cluster's memory.
+    topology: Arc<Topology>,
     /// Their time, which runs from the end of start-up, and stops while they rest.
     clock: Option<u64>,
     are_resting: bool,
@@ -37,6 +41,7 @@ impl Managers {
         let hosts = design.topology().hosts().filter(|_| !design.topology().is_plain_ring());
         Self {
             seats: hosts.map(|node| Seat { node, life: None, cpu: None }).collect(),
+            topology: design.topology().clone().into(),
             clock: None,
             are_resting: false,
             faults: (0, 0),
@@ -97,7 +102,7 @@ impl Cluster {
                 }
                 if reroute.has_manager() {
                     let speeds = speeds(design, board.host.settings().latency);
-                    let manager = Manager::new(design.topology().clone(), node, speeds);
+                    let manager = Manager::new(managers.topology.clone(), node, speeds);
                     seat.cpu = Some(Cpu::new(manager.map_err(failed)?, design.clock_hz()));
                 }
             }
