@@ -82,7 +82,7 @@ impl Cluster {
         let wave = setup.wave.as_deref().map(|path| Wave::create(&model(0)?, path)).transpose()?;
         let runs_ahead =
             ranks.is_some() || (recorded.is_empty() && gains_by_running_ahead(design, &setup));
-        let head_start = HeadStart::of(design, setup.longest_silence);
+        let head_start = HeadStart::of(design, setup.longest_silence).in_build(build);
         let (mut boards, mut seats, mut kinds) = (Vec::new(), Vec::new(), Kinds::new(rtl, build));
         for (id, ppm) in offsets.into_iter().enumerate() {
             let model = model(id)?;

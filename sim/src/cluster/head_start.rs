@@ -8,7 +8,7 @@ use scivia_gen::Design;
 use scivia_spec::transport::{LANES, Timing};
 use serde::{Deserialize, Serialize};
 
-use crate::Instance;
+use crate::{Build, Instance};
 
 /// The cycles of silence that stay, beside one for each flow.
 const KEPT: usize = 4096;
@@ -29,6 +29,11 @@ impl HeadStart {
         let kept = KEPT + LANES * design.nodes().next_power_of_two();
         let skipped = if silence > longest { silence.saturating_sub(kept as u64) } else { 0 };
         Self { ticks: (skipped / tick).try_into().expect("a silence fits a time stamp") }
+    }
+
+    /// Only some builds show the transport's clock.
+    pub(super) fn in_build(self, build: Build) -> Self {
+        if build.configuration().is_some() { self } else { Self { ticks: 0 } }
     }
 
     pub(super) fn give(self, mut node: Instance) -> Instance {

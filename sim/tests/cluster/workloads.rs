@@ -62,10 +62,8 @@ fn a_head_start_shortens_only_the_first_silence_and_changes_no_latency() {
                 RING_OF_4.start(Setup { longest_silence, threads, ..RING_OF_4.setup() });
             let age = cluster.driver(0, |_, device| Ok(device.now())).unwrap();
             let report = run(&mut cluster, &Workload::new(Pattern::PingPong, Op::Send, 8, 5), &[]);
-            let reset = cluster.cycle();
-            cluster.schedule(reset, Event::Reset(3)).and_then(|()| cluster.run(1)).unwrap();
-            cluster.until("its link", |cluster| cluster.link_up(3)).unwrap();
-            assert!(cluster.cycle() - reset > timing.silence);
+            let after_reset = run(&mut cluster, &Workload::default(), &[(0, Event::Reset(1))]);
+            assert!(after_reset.longest_stall_cycles > timing.silence, "{after_reset}");
             (age, report.latency_cycles, report.digest)
         });
     assert_eq!((whole.0 - short.0).as_nanos(), (6 * timing.tick * 8).into());
