@@ -53,7 +53,7 @@ run_check() {
   fi
 }
 
-row() { printf '%-16s %-48s %16s %16s  %s\n' "$@"; }
+row() { printf '%-16s %-56s %16s %16s  %s\n' "$@"; }
 
 sources=$(fingerprint | sha256sum)
 for check; do

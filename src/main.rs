@@ -63,9 +63,15 @@ impl Command {
             Self::Schema(args) => Ok(schema::run(args)),
             Self::Gen(args) => generate::run(args),
             Self::Sim(args) => sim::run(*args),
-            Self::Sweep(args) => sweep::run(args),
-            Self::Scale(args) => scale::run(*args),
-            Self::Protocols(args) => protocols::run(args),
+            Self::Sweep(args) => {
+                cli::ranks::refuse_several("sweep").and_then(|()| sweep::run(args))
+            }
+            Self::Scale(args) => {
+                cli::ranks::refuse_several("scale").and_then(|()| scale::run(*args))
+            }
+            Self::Protocols(args) => {
+                cli::ranks::refuse_several("protocols").and_then(|()| protocols::run(args))
+            }
             Self::Verify(args) => verify::run(*args),
             Self::Synth(args) => synth::run(args),
             Self::Boards(args) => boards::run(args),

@@ -129,7 +129,10 @@ impl Options {
         let script = self.script.map(|path| Script::load(path, &design)).transpose()?;
         let used = script.is_none().then_some(&workload);
         used.iter().try_for_each(|workload| workload.check_outline(&design))?;
-        let memory = Footprint::of(&design, used).bytes(ranks);
+        let memory = match &script {
+            Some(script) => Footprint::of_script(&design, script).bytes(ranks),
+            None => Footprint::of(&design, used).bytes(ranks),
+        };
         self.cluster.memory.check(memory)?;
         used.iter().try_for_each(|workload| workload.check(&design))?;
         self.cluster.check(&design)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use scivia_sim::scale::{Sample, Step};
+use scivia_sim::scale::{Problem, Sample, Step};
 use serde::Serialize;
 
 use crate::chart::{Axis, Chart, Line, Series, heights};
@@ -29,6 +29,7 @@ struct Curve {
     program: String,
     topology: String,
     work: String,
+    max_size: u64,
     steps: Vec<Step>,
 }
 
@@ -39,9 +40,10 @@ pub struct Scaling(Vec<Curve>);
 impl Scaling {
     pub const FILES: [&str; 5] = [PLOTS[0].0, PLOTS[1].0, PLOTS[2].0, PLOTS[3].0, "scale.csv"];
 
-    /// `work` is the formula.
-    pub fn push(&mut self, program: String, topology: String, work: String, steps: Vec<Step>) {
-        self.0.push(Curve { program, topology, work, steps });
+    pub fn push(&mut self, program: &str, topology: &str, problem: &Problem, steps: Vec<Step>) {
+        let [program, topology] = [program, topology].map(str::to_owned);
+        let (work, max_size) = (problem.work.to_string(), problem.largest);
+        self.0.push(Curve { program, topology, work, max_size, steps });
     }
 
     /// The plots, and the table as CSV.
@@ -73,7 +75,7 @@ impl Scaling {
         text
     }
 
-    /// A fitted point has no marker, and a dashed line leads to it.
+    /// A fitted point is hollow, and a dashed line leads to it.
     fn plot(&self, &(_, title, value): &Plot) -> String {
         let mut series = Vec::new();
         for (colour, Curve { program, topology, steps, .. }) in self.0.iter().enumerate() {
@@ -83,7 +85,7 @@ impl Scaling {
                 name,
                 colour: Some(colour),
                 line,
-                has_markers: !with_fitted,
+                has_markers: true,
                 points: all
                     .iter()
                     .filter(|it| with_fitted || !it.1.1)
@@ -93,17 +95,15 @@ impl Scaling {
             series.extend(
                 all.iter().any(|it| it.1.1).then(|| curve(String::new(), Line::Dashed, true)),
             );
-            series.push(curve(format!("{program}, {topology}"), Line::Solid, false));
+            let absent =
+                steps.iter().filter(|it| value(it).is_none()).map(|it| it.nodes.to_string());
+            let absent = Vec::from_iter(absent).join(", ");
+            let remark = if absent.is_empty() { absent } else { format!(" (none on {absent})") };
+            series.push(curve(format!("{program}, {topology}{remark}"), Line::Solid, false));
         }
         if series.len() > self.0.len() {
             let (name, line) = ("fitted".into(), Line::Dashed);
-            series.push(Series {
-                name,
-                colour: None,
-                line,
-                has_markers: false,
-                points: Vec::new(),
-            });
+            series.push(Series { name, colour: None, line, has_markers: true, points: Vec::new() });
         }
         let most = self.steps().map(|(_, step)| step.nodes).max().unwrap_or(0);
         let (x, y) = (Axis::up_to("Nodes", most as f64), Axis::fitting(title, heights(&series)));
@@ -128,7 +128,7 @@ impl fmt::Display for Scaling {
             "speed-up at first size",
         ];
         let mut rows = vec![Vec::from(titles.map(str::to_owned))];
-        for (Curve { program, topology, .. }, step) in self.steps() {
+        for (Curve { program, topology, max_size, .. }, step) in self.steps() {
             let figures = step.same_speed.zip(step.psi).map(|(sample, psi)| {
                 let Sample { size, work, computation, overhead, speedup, efficiency, fitted } =
                     sample;
@@ -137,8 +137,13 @@ impl fmt::Display for Scaling {
                 cells.push(if fitted { "fitted" } else { "simulated" }.into());
                 cells
             });
-            let none =
-                || [vec!["-".to_owned(); 7], vec!["no size keeps the speed".into()]].concat();
+            let none = || {
+                [
+                    vec!["-".to_owned(); 7],
+                    vec![format!("no size keeps the speed, by a fit up to {}", grouped(*max_size))],
+                ]
+                .concat()
+            };
             let names = vec![program.clone(), topology.clone(), step.nodes.to_string()];
             rows.push(
                 [names, figures.unwrap_or_else(none), vec![rounded(step.same_size.speedup)]]

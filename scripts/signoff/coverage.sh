@@ -16,11 +16,14 @@ measure() {
   figure "In whole nodes alone, $name, line and toggle, %" \
     "$(percent "['whole_nodes']['line']") and $(percent "['whole_nodes']['toggle']")"
   figure "Covers missed, $name, of $(of "sum(len(g['hit'] + g['missed']) for g in c['functional'].values())")" \
-    "$(of "sum(len(g['missed']) for g in c['functional'].values())")"
+    "$(of "sum(len(g['missed']) for g in c['functional'].values())")" "${covers[@]}"
 }
 
+# The two default nodes must hit every cover.
+covers=('<=' 0)
 measure 'PCIe node' 98 90 examples/ring.yaml
 measure 'AXI4 node' 98 90 examples/axi.yaml
+covers=()
 measure torus 95 85 examples/torus.yaml
 measure switched 95 85 examples/switched.yaml
 for phy in elastic ddr16 narrow stream; do

@@ -5,7 +5,7 @@
 use scivia_gen::Design;
 use scivia_spec::pci::PAGE_BYTES;
 
-use crate::{Op, Workload};
+use crate::{Op, Script, Workload};
 
 /// The command, the Verilog's text and the compiled model.
 const BASE: f64 = 140e6;
@@ -16,6 +16,8 @@ const NODE_PEER: f64 = 250.0;
 const NODE_CONTEXT: f64 = 580.0;
 /// Its host, with the driver and the network manager.
 const HOST: f64 = 150e3;
+/// The bytes that each other sender had landed when it finished.
+const HOST_PEER: f64 = 8.0;
 /// The records of a sender and a receiver, and their part of the report.
 const FLOW: f64 = 5e3;
 /// The scoreboard keeps so many of a flow's messages, each with its bytes.
@@ -41,7 +43,15 @@ impl Footprint {
             + NODE_PEER * design.nodes().next_power_of_two() as f64
             + NODE_CONTEXT * contexts as f64;
         let traffic = workload.map_or(0.0, |workload| traffic(design, workload));
-        Self { verilog: nodes * node + links * NODE_LINK, rest: BASE + nodes * HOST + traffic }
+        Self {
+            verilog: nodes * node + links * NODE_LINK,
+            rest: BASE + nodes * (HOST + nodes * HOST_PEER) + traffic,
+        }
+    }
+
+    pub fn of_script(design: &Design, script: &Script) -> Self {
+        let bare = Self::of(design, None);
+        Self { rest: bare.rest + script.bytes() as f64, ..bare }
     }
 
     /// Of the first of so many ranks, which has all but the others' Verilog.

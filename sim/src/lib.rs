@@ -38,7 +38,7 @@ pub use cluster::{
     NodeDevice, OpenAtomic, OpenBarrier, OpenLoad, Reroute, Setup, Window,
 };
 #[doc(hidden)]
-pub use cluster::{HeadStart, Ranks, Tap, dismiss, serve};
+pub use cluster::{HeadStart, Ranks, Tap, dismiss_ranks, serve_as_rank};
 pub use error::Error;
 #[doc(hidden)]
 pub use footprint::Footprint;

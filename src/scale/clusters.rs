@@ -31,7 +31,7 @@ impl Shape {
                 Ok(format!("topology={{torus: [{side}, {}]}}", nodes / side))
             }
             (Self::Torus, None) => Err(Failure::bad_input(format!(
-                "no torus has {nodes} nodes; choose other --nodes, or add --topology ring"
+                "no torus has {nodes} nodes; choose other --nodes, or only rings, with --topology ring"
             ))),
         }
     }

@@ -68,7 +68,7 @@ impl Args {
     fn programs(&self, clock_hz: u64, kernels: &Path) -> Result<Vec<Program>, Failure> {
         if !(1e-6..=1e6).contains(&self.cost) {
             return Err(Failure::bad_input(format!(
-                "an operation cannot cost {} ns; use 1e-6 to 1e6",
+                "an operation cannot cost {:?} ns; use 1e-6 to 1e6",
                 self.cost
             )));
         }
@@ -115,6 +115,7 @@ pub fn run(args: Args) -> Result<Report, Failure> {
 
     let (mut scaling, spinner, mut models) =
         (Scaling::default(), spinner("simulating"), BTreeMap::new());
+    let mut files = None;
     for (program, (shape, designs)) in
         programs.iter().flat_map(|it| designs.iter().map(move |shape| (it, shape)))
     {
@@ -130,14 +131,10 @@ pub fn run(args: Args) -> Result<Report, Failure> {
                 let cluster = Cluster::new(design, rtl, Setup::brisk(design, args.threads.get()))?;
                 program.overhead(cluster, size).map_err(|failure| failure.within(&place))
             })?;
-        scaling.push(
-            program.name.clone(),
-            shape.name().into(),
-            program.problem.work.to_string(),
-            steps,
-        );
+        scaling.push(&program.name, shape.name(), &program.problem, steps);
+        // So a later failure keeps this curve.
+        files = folder.as_ref().map(|folder| folder.write(scaling.files())).transpose()?;
     }
-    let files = folder.map(|folder| folder.write(scaling.files())).transpose()?;
 
     let works =
         Vec::from_iter(programs.iter().map(|it| format!("{} for {}", it.problem.work, it.name)));

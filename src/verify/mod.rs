@@ -137,7 +137,9 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::MissingTool(_) => Self::missing_tool(error),
-            Error::NoProperty(_) => Self::bad_input(format_args!("{error}; --list names them all")),
+            Error::NoProperty(_) => Self::bad_input(format_args!(
+                "{error}; --list names them all, and proofs, gates and soaks need --formal, --gates or --soak"
+            )),
             _ => Self::bad_input(error),
         }
     }

@@ -39,6 +39,8 @@ fn a_refusal_is_said_once_and_lets_every_rank_go() {
         let errors = sim(&here, "2", &format!("ring.yaml {options}")).exits(2).stderr;
         assert_eq!(errors.matches(cause).count(), 1, "{errors}");
     }
+    let sweep = [SCIVIA, "sweep", "ring.yaml", "--vary", "size=8", "-o", "out"];
+    assert!(mpirun(&here, "2", &sweep).exits(2).stderr.contains("start one process"));
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn what_cannot_be_analysed_is_refused_before_anything_is_written() {
         ("ring.yaml --nodes 4", "two or more counts"),
         ("ring.yaml --nodes 4,7", "no torus has 7 nodes"),
         ("ring.yaml --size 100 --max-size 99", "cannot go from size 100 to 99"),
-        ("ring.yaml --cost -1", "cannot cost -1 ns"),
+        ("ring.yaml --cost -1", "cannot cost -1.0 ns"),
         ("ring.yaml --size 8 -- true", "--work"),
         ("ring.yaml --size 8 --work n+1 -- true", "2n^3"),
         ("ring.yaml --size 8 --work n -- ./absent", "no such executable"),

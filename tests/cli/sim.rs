@@ -54,6 +54,9 @@ fn a_run_that_is_too_large_is_refused_with_what_it_needs() {
     assert!(errors.contains(" GiB of memory, and --memory allows 4.00 GiB"), "{errors}");
     let errors = Workspace::new().scivia(&format!("sim {large} --size 16MiB")).exits(2).stderr;
     assert!(errors.contains(" TiB of memory, and this machine has free only"), "{errors}");
+    let here = Workspace::new();
+    here.write("fill.yaml", "{buffer: 256MiB, steps: [write: {node: 0, hex: 01, repeat: 256MiB}]}");
+    here.scivia("sim ring.yaml --script fill.yaml --memory 600MiB").exits(2);
 }
 
 #[test]

@@ -17,8 +17,8 @@ use crate::bench::RESET_CYCLES;
 use crate::pcie::Settings;
 use crate::{Build, Error, Rtl, Wave};
 
-/// With more, even one thread gains: a node's state is fetched once for several cycles.
-const CACHED_NODES: usize = 64;
+/// With so many, even one thread gains: a node's state is fetched once for several cycles.
+const MANY_NODES: usize = 64;
 
 impl Cluster {
     /// Compiles the nodes unless they are cached, and runs until every host has enumerated its node and
@@ -27,7 +27,7 @@ impl Cluster {
         Self::assemble(design, rtl, setup, &[], None)
     }
 
-    /// Likewise on rank 0 of two or more, while the others [`serve`](super::serve). It can be done once.
+    /// Likewise on rank 0 of two or more, while the others [serve](super::serve_as_rank). It can be done once.
     #[doc(hidden)]
     pub fn across(
         design: &Design,
@@ -82,7 +82,8 @@ impl Cluster {
         let wave = setup.wave.as_deref().map(|path| Wave::create(&model(0)?, path)).transpose()?;
         let runs_ahead =
             ranks.is_some() || (recorded.is_empty() && gains_by_running_ahead(design, &setup));
-        let head_start = HeadStart::of(design, setup.longest_silence).in_build(build);
+        let host = design.topology().hosts().next().unwrap_or(0);
+        let head_start = HeadStart::of(design, setup.longest_silence).for_model(&model(host)?);
         let (mut boards, mut seats, mut kinds) = (Vec::new(), Vec::new(), Kinds::new(rtl, build));
         for (id, ppm) in offsets.into_iter().enumerate() {
             let model = model(id)?;
@@ -97,12 +98,11 @@ impl Cluster {
             };
             let mut node = match &wave {
                 _ if runs_ahead => Node::Away(kinds.stand_in(&seat)?),
-                Some(wave) => Node::Here(head_start.give(wave.instance(
-                    &model,
-                    &format!("node{id}"),
-                    seat.seed,
-                ))),
-                None => Node::Here(seat.instance(&model)),
+                Some(wave) => Node::Here(
+                    wave.instance(&model, &format!("node{id}"), seat.seed).into(),
+                    head_start,
+                ),
+                None => Node::Here(model.instance(seat.seed).into(), head_start),
             };
             if let Some(instance) = node.instance().filter(|_| recorded.contains(&id)) {
                 instance.start_recording();
@@ -173,5 +173,5 @@ impl Cluster {
 fn gains_by_running_ahead(design: &Design, setup: &Setup) -> bool {
     let params = design.params();
     let can = design.axi().is_none() && !params.has_hard_block() && params.phy == PhyKind::None;
-    can && setup.wave.is_none() && (setup.threads > 1 || design.nodes() > CACHED_NODES)
+    can && setup.wave.is_none() && (setup.threads > 1 || design.nodes() >= MANY_NODES)
 }

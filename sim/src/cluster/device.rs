@@ -10,7 +10,6 @@ use scivia_spec::pci::WINDOW_BAR;
 use super::Cluster;
 use super::host::{HostSide, Load};
 use crate::Error;
-use crate::axi::reach;
 
 /// What the rest of the cluster's software does after each cycle, while one CPU waits.
 pub(crate) type Meanwhile<'a> = &'a mut dyn FnMut(&mut Cluster) -> Result<(), Error>;
@@ -23,14 +22,22 @@ pub(super) struct Agent {
     driver: Driver,
     tag: Tag,
     /// The life of the node in which it was opened.
-    life: u64,
+    pub life: u64,
 }
 
 /// The cluster, lent to one CPU until it waits.
 pub(super) struct Turn {
-    pub cluster: NonNull<Cluster>,
+    cluster: NonNull<Cluster>,
     /// The cluster cannot go on, so every wait fails.
-    pub is_last: bool,
+    is_last: bool,
+}
+
+impl Turn {
+    /// # Safety
+    /// Nothing else may use the cluster until the CPU that gets the turn has waited or finished.
+    pub unsafe fn new(cluster: &mut Cluster, is_last: bool) -> Self {
+        Self { cluster: cluster.into(), is_last }
+    }
 }
 
 /// How time passes while a CPU waits.
@@ -49,7 +56,7 @@ pub struct NodeDevice<'a> {
     /// Why a read failed, which says more than the driver can.
     failure: Option<Error>,
     /// It is in the hands of a caller of [`Cluster::driver`].
-    is_lent: bool,
+    pub(super) is_lent: bool,
     /// The last load, and the cycle since which every load has been like it.
     polled: Option<(Poll, u64)>,
 }
@@ -57,81 +64,7 @@ pub struct NodeDevice<'a> {
 /// A load's BAR, offset and answer.
 type Poll = (u64, u64, Vec<u8>);
 
-impl Cluster {
-    /// Calls the node's driver, for all that the other methods do not offer. The driver is opened
-    /// at first use, and again after a reset.
-    pub fn driver<T>(
-        &mut self,
-        node: usize,
-        call: impl FnOnce(&mut Driver, &mut NodeDevice) -> Result<T, scivia_host::Error>,
-    ) -> Result<T, Error> {
-        self.call(node, &mut |_| Ok(()), |driver, device, _| {
-            device.is_lent = true;
-            call(driver, device)
-        })
-    }
-
-    /// Uses the node's registers, on either bus.
-    #[doc(hidden)]
-    pub fn registers<T>(
-        &mut self,
-        node: usize,
-        call: impl FnOnce(&mut NodeDevice) -> Result<T, scivia_host::Error>,
-    ) -> Result<T, Error> {
-        let Some(config) = self.design.axi() else {
-            return self.driver(node, |_, device| call(device));
-        };
-        reach::registers(config, "this call needs").map_err(Error::Input)?;
-        self.driver_life(node).ok_or(Error::Down(node))?;
-        self.with_device(node, &mut |_| Ok(()), |device| device.serve(call))
-    }
-
-    /// The protection tag of the node's [`Buffer`](super::Buffer)s and [`Endpoint`](super::Endpoint)s.
-    pub fn tag(&mut self, node: usize) -> Result<Tag, Error> {
-        self.call(node, &mut |_| Ok(()), |_, _, tag| Ok(tag))
-    }
-
-    pub(crate) fn call<T>(
-        &mut self,
-        node: usize,
-        meanwhile: Meanwhile,
-        call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
-    ) -> Result<T, Error> {
-        self.with_device(node, meanwhile, |device| device.call(call))
-    }
-
-    /// The life of the node to which its driver belongs, unless that is closed or in use. An AXI4
-    /// node needs none, and can be used whenever it has power.
-    pub(crate) fn driver_life(&self, node: usize) -> Option<u64> {
-        if self.is_axi() {
-            return (!self.is_killed(node)).then(|| self.life(node));
-        }
-        self.agents[node].as_ref().map(|agent| agent.life)
-    }
-
-    /// Calls the driver as it is. One that has outlived its node can still poll memory.
-    pub(super) fn call_open<T>(
-        &mut self,
-        node: usize,
-        meanwhile: Meanwhile,
-        call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
-    ) -> Result<T, Error> {
-        self.with_device(node, meanwhile, |device| device.call_open(call))
-    }
-
-    fn with_device<T>(
-        &mut self,
-        node: usize,
-        meanwhile: Meanwhile,
-        work: impl FnOnce(&mut NodeDevice) -> T,
-    ) -> T {
-        let turn = Turn { cluster: self.into(), is_last: false };
-        work(&mut NodeDevice::new(turn, Pace::Ticks(meanwhile), node))
-    }
-}
-
 impl<'a> NodeDevice<'a> {
-    /// Nothing else may use the cluster during a turn.
     pub(super) fn new(turn: Turn, pace: Pace<'a>, node: usize) -> Self {
         let mut device =
             Self { turn, pace, node, life: 0, failure: None, is_lent: false, polled: None };
@@ -165,8 +98,8 @@ impl<'a> NodeDevice<'a> {
         mut poll: impl FnMut(&mut Cluster) -> Result<Option<T>, Error>,
     ) -> Result<T, Error> {
         let yielder = match &mut self.pace {
-            // SAFETY: as in `cluster`.
             Pace::Ticks(meanwhile) => {
+                // SAFETY: as in `cluster`.
                 return unsafe { self.turn.cluster.as_mut() }.wait(awaited, meanwhile, poll);
             }
             Pace::Yields(yielder) => *yielder,
@@ -196,7 +129,7 @@ impl<'a> NodeDevice<'a> {
         self.call_open(call)
     }
 
-    fn call_open<T>(
+    pub(super) fn call_open<T>(
         &mut self,
         call: impl FnOnce(&mut Driver, &mut NodeDevice, Tag) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {
@@ -232,7 +165,7 @@ impl<'a> NodeDevice<'a> {
         Ok(())
     }
 
-    fn serve<T>(
+    pub(super) fn serve<T>(
         &mut self,
         call: impl FnOnce(&mut Self) -> Result<T, scivia_host::Error>,
     ) -> Result<T, Error> {

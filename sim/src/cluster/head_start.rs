@@ -8,7 +8,7 @@ use scivia_gen::Design;
 use scivia_spec::transport::{LANES, Timing};
 use serde::{Deserialize, Serialize};
 
-use crate::{Build, Instance};
+use crate::{Instance, Model};
 
 /// The cycles of silence that stay, beside one for each flow.
 const KEPT: usize = 4096;
@@ -17,6 +17,8 @@ const KEPT: usize = 4096;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct HeadStart {
     pub ticks: u16,
+    /// That its node has run.
+    cycles: u64,
 }
 
 impl HeadStart {
@@ -28,16 +30,20 @@ impl HeadStart {
         let Timing { silence, tick, .. } = design.params().transport_timing();
         let kept = KEPT + LANES * design.nodes().next_power_of_two();
         let skipped = if silence > longest { silence.saturating_sub(kept as u64) } else { 0 };
-        Self { ticks: (skipped / tick).try_into().expect("a silence fits a time stamp") }
+        Self { ticks: (skipped / tick).try_into().expect("a silence fits a time stamp"), cycles: 0 }
     }
 
-    /// Only some builds show the transport's clock.
-    pub(super) fn in_build(self, build: Build) -> Self {
-        if build.configuration().is_some() { self } else { Self { ticks: 0 } }
+    /// None either, unless a host's node shows its transport's clock. Edited Verilog may not.
+    pub(super) fn for_model(self, model: &Model) -> Self {
+        let can = self.ticks > 0 && model.instance(0).set_forward(0);
+        if can { self } else { Self { ticks: 0, ..self } }
     }
 
-    pub(super) fn give(self, mut node: Instance) -> Instance {
-        node.set_forward(self.ticks, Self::CYCLE);
-        node
+    /// Follows each of the node's cycles.
+    pub(super) fn count(&mut self, node: &mut Instance) {
+        self.cycles += 1;
+        if self.cycles == Self::CYCLE && self.ticks > 0 {
+            node.set_forward(self.ticks);
+        }
     }
 }

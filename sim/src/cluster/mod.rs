@@ -4,6 +4,7 @@ mod ahead;
 mod assembly;
 mod board;
 mod cable;
+mod calls;
 mod crew;
 mod device;
 mod event;
@@ -36,7 +37,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_gen::Design;
 use scivia_spec::transport::Timing;
 
-pub use ahead::{Ranks, dismiss, serve};
+pub use ahead::{Ranks, dismiss_ranks, serve_as_rank};
 pub use cable::{Cable, Floating};
 pub(crate) use device::Meanwhile;
 pub use device::NodeDevice;
@@ -183,6 +184,11 @@ impl Cluster {
         let result = work(self);
         self.horizon = outer;
         result
+    }
+
+    /// Likewise for the next `cycles`, all of which must then be run.
+    pub(crate) fn stay_undisturbed(&mut self, cycles: u64) {
+        self.horizon = self.age.saturating_add(cycles);
     }
 
     /// How often its threads and ranks have met, if its nodes run ahead.

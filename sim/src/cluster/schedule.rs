@@ -1,12 +1,16 @@
 //! Makes faults and repairs happen, now or at a given cycle, and knows whom they part.
 
-use super::{Cluster, Event, Outage, Wire};
+use super::{Ahead, Cluster, Event, Outage, Wire};
 use crate::{Error, Incident};
 
 impl Cluster {
     /// Makes something happen now.
     pub fn inject(&mut self, event: Event) -> Result<(), Error> {
         event.check(&self.design)?;
+        assert!(
+            self.ahead.as_ref().is_none_or(Ahead::is_caught_up),
+            "the nodes have run past {event}"
+        );
         match &event {
             Event::BitErrors(rate) => {
                 self.wires.iter_mut().for_each(|wire| wire.cable.set_error_rate(*rate));

@@ -1,7 +1,6 @@
 //! Calls that many nodes' CPUs make at once. One after another, a large cluster's would take for ever.
 
 use std::collections::BTreeMap;
-use std::ptr::NonNull;
 
 use corosensei::{Coroutine, CoroutineResult};
 use scivia_host::{Driver, Tag};
@@ -60,7 +59,8 @@ impl Cluster {
         let (mut done, mut failure, mut stopped) = (Vec::new(), None, None);
         while !cpus.is_empty() {
             cpus.retain_mut(|cpu| {
-                let turn = Turn { cluster: NonNull::from(&mut *self), is_last: stopped.is_some() };
+                // SAFETY: `resume` returns when the CPU waits or finishes.
+                let turn = unsafe { Turn::new(self, stopped.is_some()) };
                 let CoroutineResult::Return((values, ending)) = cpu.resume(turn) else {
                     return true;
                 };

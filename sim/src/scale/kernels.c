@@ -15,7 +15,10 @@ static double *out, *in;
 static int room(long total, long shares, int parts) {
     long length = (total + shares - 1) / shares;
     if (!out) out = calloc(length, parts * sizeof *out), in = calloc(length, parts * sizeof *in);
-    if (!out || !in || length > 1 << 28) MPI_Abort(MPI_COMM_WORLD, 1);
+    if (!out || !in || length > 1 << 28) {
+        fputs("its messages are too large at this size\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
     return length;
 }
 

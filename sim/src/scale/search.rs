@@ -11,6 +11,9 @@ use super::Work;
 const TOLERANCE: f64 = 0.005;
 /// After so many runs the overhead is taken not to be smooth, and the range is only halved.
 const GUESSES: usize = 6;
+/// A fitted power this near a multiple of a half is taken to be that.
+const SNAP: f64 = 0.1;
+const LEAST_POWER: f64 = 0.1;
 const LARGEST_FITTED: u64 = 1 << 62;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,13 +81,19 @@ impl<E> Search<'_, E> {
         self.first_fast(slow, end, |at| overhead + slope * (at as f64 - size as f64))
     }
 
-    /// Extends the three largest runs as a + b nᵖ, with p a multiple of a half.
+    /// Extends the three largest runs as a + b nᵖ.
     fn fit(&mut self) -> Result<Option<Found>, E> {
         let largest = self.largest;
         let [quarter, half, whole] = [4, 2, 1].map(|part| self.overhead(largest.div_ceil(part)));
         let (quarter, half, whole) = (quarter?, half?, whole?);
-        let halves = (2.0 * ((whole - half) / (half - quarter)).log2()).round();
-        let power = if halves.is_finite() { halves.max(1.0) / 2.0 } else { 1.0 };
+        let power = ((whole - half) / (half - quarter)).log2();
+        // Noise must not decide whether an overhead grows as fast as the work.
+        let power = match (2.0 * power).round() / 2.0 {
+            _ if !power.is_finite() => 1.0,
+            round if (power - round).abs() <= SNAP => round,
+            _ => power,
+        }
+        .max(LEAST_POWER);
         let rise = if whole > half * (1.0 + TOLERANCE) {
             (whole - half) / (1.0 - 0.5_f64.powf(power))
         } else {

@@ -33,6 +33,14 @@ fn no_size_keeps_the_speed_if_the_overhead_grows_as_the_work_does() {
     assert_eq!(step("n^2", 100_000, |_, size| 100.0 + size * size).0.psi, None);
 }
 
+/// The burden 2 nᵖ / n is kept on 4 nodes where n is 2^(1 / (1 - p)) times as large.
+#[test]
+fn a_fit_finds_a_power_that_is_no_multiple_of_a_half() {
+    let psi = |overhead| step("n", 1000, overhead).0.psi.unwrap();
+    assert!((psi(|_, size| size.powf(0.8)) - 2.0 / 32.0).abs() < 0.001);
+    assert!((psi(|_, size| size.powf(2.0 / 3.0)) - 2.0 / 8.0).abs() < 0.001);
+}
+
 #[test]
 fn a_cluster_that_gets_better_needs_less_work() {
     let (step, _) = step("n", 1000, |nodes, _| 1600.0 / (nodes * nodes));

@@ -33,6 +33,22 @@ impl Script {
         format::read(&Document::load(path.as_ref())?, design)
     }
 
+    /// The most memory that its bytes can take: pages that it writes, and copies under way.
+    pub(crate) fn bytes(&self) -> usize {
+        let lengths = |is_wanted: fn(&Step) -> bool| {
+            self.steps.iter().filter(move |step| is_wanted(step)).map(|step| match step {
+                Step::Write(contents) | Step::Expect(contents) => contents.length(),
+                Step::Op(operation) => operation.size,
+                Step::Wait(_) | Step::Event(_) => 0,
+            })
+        };
+        let written = lengths(|step| !matches!(step, Step::Expect(_))).sum::<usize>();
+        let open = lengths(|step| matches!(step, Step::Op(it) if it.is_async)).sum::<usize>();
+        written.min(self.buffer * self.nodes.len())
+            + open
+            + 2 * lengths(|_| true).max().unwrap_or(0)
+    }
+
     pub fn parse(text: &str, design: &Design) -> Result<Self, Diagnostic> {
         format::read(&Document::parse("<script>", text)?, design)
     }

@@ -69,7 +69,10 @@ impl<'a, 'p> Player<'a, 'p> {
                 Step::Write(contents) => self.write(contents),
                 Step::Expect(contents) => self.expect(number, contents),
                 Step::Op(operation) => self.operate(number, operation)?,
-                Step::Wait(cycles) => (0..*cycles).try_for_each(|_| self.tick())?,
+                Step::Wait(cycles) => {
+                    self.cluster.stay_undisturbed(*cycles);
+                    (0..*cycles).try_for_each(|_| self.tick())?;
+                }
                 Step::Event(event) => self.cluster.inject(event.clone())?,
             }
         }

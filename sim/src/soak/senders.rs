@@ -185,7 +185,7 @@ impl Senders {
     }
 
     fn judge(&mut self, index: usize, failure: Failure, traffic: &Traffic, cluster: &Cluster) {
-        let Failure { number, cycle, outcome } = failure;
+        let Failure { number, cycle, outcome, .. } = failure;
         self.queues[index].set_posted_at(number, None);
         let queue = &self.queues[index];
         *self.statuses.entry(outcome.name()).or_default() += 1;

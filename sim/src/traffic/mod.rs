@@ -67,6 +67,8 @@ struct Flow {
     ended: u64,
     /// Oldest first.
     failures: Vec<Failure>,
+    /// Its last failure is that of all its messages since their connection was lost.
+    is_lost: bool,
     /// The number of the message that the next receive will serve.
     receives: u64,
     accesses: Accesses,
@@ -190,8 +192,9 @@ impl Traffic {
 
     pub fn outcome(&self, flow: FlowId, number: u64) -> Option<Outcome> {
         let Flow { ended, failures, .. } = &self.flows[flow];
-        let place = failures.binary_search_by_key(&number, |failure| failure.number);
-        (number < *ended).then(|| place.map_or(Outcome::Ok, |place| failures[place].outcome))
+        let later = &failures[failures.partition_point(|it| it.number + it.count <= number)..];
+        let failure = later.first().filter(|failure| failure.number <= number);
+        (number < *ended).then(|| failure.map_or(Outcome::Ok, |failure| failure.outcome))
     }
 
     /// Hands over the flow's failures so far. The run's verdict then leaves them to the caller.
@@ -265,7 +268,7 @@ impl Traffic {
 
     fn end(&mut self, flow: FlowId, outcome: Outcome, now: u64) {
         let Flow { ended, failures, .. } = &mut self.flows[flow];
-        let failure = Failure { number: *ended, cycle: now, outcome };
+        let failure = Failure { number: *ended, count: 1, cycle: now, outcome };
         failures.extend((outcome != Outcome::Ok).then_some(failure));
         *ended += 1;
         self.connections[flow / 2].note(outcome == Outcome::Ok);

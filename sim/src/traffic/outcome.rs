@@ -24,6 +24,8 @@ named! {
 pub(crate) struct Failure {
     /// Among those of its flow.
     pub number: u64,
+    /// It stands for so many in a row. More than one only on a lost connection.
+    pub count: u64,
     pub cycle: u64,
     pub outcome: Outcome,
 }

@@ -5,7 +5,7 @@ use scivia_spec::lock::Lock;
 use super::accesses::little_endian;
 use super::connection::Link;
 use super::message::Message;
-use super::{FlowId, Op, Outcome, Phase, Traffic};
+use super::{Flow, FlowId, Op, Outcome, Phase, Traffic};
 use crate::{Buffer, Cluster, Error};
 
 /// A message to post. Places are offsets into the buffers of its [holders](Op::holders).
@@ -106,6 +106,20 @@ impl Traffic {
         let now = cluster.cycle();
         self.record(cluster, flow, Message::new(Op::RdmaWrite, 0, Vec::new(), now));
         self.end(flow, Outcome::Transport, now);
+    }
+
+    /// Likewise, on a connection that stays lost. All such messages share one record.
+    pub fn refuse_for_good(&mut self, cluster: &Cluster, flow: FlowId) {
+        self.refuse(cluster, flow);
+        let Flow { failures, is_lost, .. } = &mut self.flows[flow];
+        if let [.., earlier, last] = &mut failures[..]
+            && *is_lost
+            && earlier.number + earlier.count == last.number
+        {
+            earlier.count += 1;
+            failures.pop();
+        }
+        *is_lost = true;
     }
 
     fn record(&mut self, cluster: &Cluster, flow: FlowId, message: Message) {

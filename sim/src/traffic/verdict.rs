@@ -43,7 +43,7 @@ impl<P> Run<'_, P> {
         let [from, to] = self.traffic.nodes(flow);
         Some(format!(
             "messages failed: {}, such as one from {from} to {to} with status {outcome} at cycle {cycle}",
-            failed.len()
+            failed.iter().map(|(_, failure)| failure.count).sum::<u64>()
         ))
     }
 }

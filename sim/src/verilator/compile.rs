@@ -55,7 +55,7 @@ impl Build {
     }
 
     /// The text of a configuration file of Verilator's.
-    pub(crate) fn configuration(self) -> Option<&'static str> {
+    fn configuration(self) -> Option<&'static str> {
         matches!(self, Self::Fast | Self::Waves).then_some(TIMEKEEPER)
     }
 

@@ -34,14 +34,6 @@ pub struct Instance {
     inputs_changed: bool,
     fault: Option<Fault>,
     recording: Option<Box<Recording>>,
-    head_start: Option<HeadStart>,
-}
-
-/// Ticks that a node's transport will be given, once its first reset is over.
-#[derive(Clone, Copy)]
-struct HeadStart {
-    ticks: u16,
-    cycles_left: u64,
 }
 
 // SAFETY: the pointers lead into the world, which the instance keeps alive and enters to use them.
@@ -76,7 +68,6 @@ impl Instance {
             inputs_changed,
             fault,
             recording: None,
-            head_start: None,
         }
     }
 
@@ -219,25 +210,15 @@ impl Instance {
     pub fn tick(&mut self) -> Result<(), Fault> {
         self.drive_clock(0);
         self.drive_clock(1);
-        if let Some(HeadStart { ticks, cycles_left }) = self.head_start.take() {
-            self.set_forward(ticks, cycles_left - 1);
-        }
         self.fault.clone().map_or(Ok(()), Err)
     }
 
-    /// Adds `ticks` to its transport's clock after so many cycles, if the model shows that.
-    pub(crate) fn set_forward(&mut self, ticks: u16, cycles_left: u64) {
-        if cycles_left > 0 {
-            self.head_start = Some(HeadStart { ticks, cycles_left });
-            return;
-        }
+    /// Adds to the ticks that its transport has counted. Tells whether the model shows those.
+    pub(crate) fn set_forward(&mut self, ticks: u16) -> bool {
         let _turn = self.world.enter();
         // SAFETY: `top` belongs to this world, and no evaluation or sample is under way.
-        if let Some(elapsed) =
-            unsafe { (self.model.shim.elapsed)(self.world.handle, self.top).as_mut() }
-        {
-            *elapsed = elapsed.wrapping_add(ticks);
-        }
+        let elapsed = unsafe { (self.model.shim.elapsed)(self.world.handle, self.top).as_mut() };
+        elapsed.map(|elapsed| *elapsed = elapsed.wrapping_add(ticks)).is_some()
     }
 
     /// Clocks the instance with steady inputs in a plain C++ loop: the yardstick for speed.

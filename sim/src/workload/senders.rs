@@ -141,7 +141,7 @@ impl Senders {
                     traffic.post(cluster, flow, &transfer)?;
                 }
                 Readiness::Ready | Readiness::Later => return Ok(u64::MAX),
-                Readiness::Lost => traffic.refuse(cluster, flow),
+                Readiness::Lost => traffic.refuse_for_good(cluster, flow),
             }
         }
     }

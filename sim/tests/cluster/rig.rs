@@ -27,7 +27,8 @@ impl Rig {
     }
 
     pub fn setup(&self) -> Setup {
-        Setup::new(&self.design)
+        // A torus would spend most of a test in its first silence.
+        Setup { longest_silence: 20_000, ..Setup::new(&self.design) }
     }
 
     pub fn start(&self, setup: Setup) -> Cluster {

@@ -22,7 +22,7 @@ impl Rig {
     }
 
     pub fn start(&self, reroute: Reroute) -> Cluster {
-        let setup = Setup { reroute, ..Setup::new(&self.design) };
+        let setup = Setup { reroute, longest_silence: 0, ..Setup::new(&self.design) };
         Cluster::new(&self.design, &self.rtl, setup).unwrap_or_else(|error| panic!("{error}"))
     }
 }

@@ -17,8 +17,7 @@ const SIZES: [&str; 3] = ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TA
 pub fn share<T>(
     lead: impl FnOnce(Option<Rc<dyn Ranks>>) -> Result<T, Failure>,
 ) -> Result<Option<T>, Failure> {
-    let size = SIZES.into_iter().find_map(|name| std::env::var(name).ok()?.parse::<usize>().ok());
-    match size {
+    match launched() {
         #[cfg(feature = "mpi")]
         Some(size @ 2..) => world::share(size, lead),
         #[cfg(not(feature = "mpi"))]
@@ -28,4 +27,16 @@ pub fn share<T>(
         ))),
         _ => lead(None).map(Some),
     }
+}
+
+/// For a command whose copies would each do all the work, and write the same files.
+pub fn refuse_several(command: &str) -> Result<(), Failure> {
+    launched().filter(|&size| size > 1).map_or(Ok(()), |size| {
+        let fix = "only `sim` is shared among ranks, so start one process";
+        Err(Failure::bad_input(format!("`{command}` was started as {size} ranks; {fix}")))
+    })
+}
+
+fn launched() -> Option<usize> {
+    SIZES.into_iter().find_map(|name| std::env::var(name).ok()?.parse().ok())
 }

@@ -37,11 +37,11 @@ pub fn share<T>(
         process::exit(1)
     }));
     if world.0.rank() != 0 {
-        scivia_sim::serve(&*world);
+        scivia_sim::serve_as_rank(&*world);
         return Ok(None);
     }
     let outcome = lead(Some(world.clone()));
-    scivia_sim::dismiss(&*world);
+    scivia_sim::dismiss_ranks(&*world);
     outcome.map(Some)
 }
 

@@ -21,10 +21,10 @@ use super::HeadStart;
 use super::board::Board;
 use super::crew::Crew;
 use super::wiring::Wire;
-use crate::{Build, Error, Instance, Model, ModelError, Rtl};
+use crate::{Build, Error, Model, ModelError, Rtl};
 use pinout::Pinout;
 use ranks::{Assignment, Started};
-pub use ranks::{Ranks, dismiss, serve};
+pub use ranks::{Ranks, dismiss_ranks, serve_as_rank};
 use share::{Frames, Orders, Share};
 pub(super) use stand_in::StandIn;
 
@@ -35,12 +35,6 @@ pub(super) struct Seat {
     pub links: usize,
     pub seed: u64,
     pub head_start: HeadStart,
-}
-
-impl Seat {
-    pub fn instance(&self, model: &Model) -> Instance {
-        self.head_start.give(model.instance(self.seed))
-    }
 }
 
 /// Each kind of node that has been met.
@@ -76,7 +70,7 @@ impl<'a> Kinds<'a> {
         for (share, seats) in made.iter_mut().zip(shares) {
             for seat in seats {
                 let (model, pinout) = self.of(seat)?;
-                share.add(seat.instance(model), pinout.clone());
+                share.add(model.instance(seat.seed), pinout.clone(), seat.head_start);
             }
         }
         Ok(Crew::new(made, shares.len(), Share::run))
@@ -115,8 +109,10 @@ impl Ahead {
         let nodes = Vec::from_iter((0..processes * threads).map(|at| edge(at)..edge(at + 1)));
         let shares = Vec::from_iter(nodes.iter().map(|nodes| seats[nodes.clone()].to_vec()));
         let own = kinds.crew(&shares[..threads])?;
-        let frames = ranks.iter().map(|ranks| assign(&**ranks, kinds.rtl, &shares[threads..]));
-        let frames = frames.last().transpose()?.unwrap_or_default();
+        let frames = match &ranks {
+            Some(ranks) => assign(&**ranks, kinds.rtl, &shares[threads..])?,
+            None => Vec::new(),
+        };
         let mut incoming = Vec::from_iter(seats.iter().map(|seat| vec![0; seat.links]));
         wires.iter().enumerate().for_each(|(at, wire)| incoming[wire.to.node][wire.to.link] = at);
         let orders = frames.iter().map(|_| Orders::default()).collect();

@@ -37,12 +37,12 @@ pub(super) fn receive<T: DeserializeOwned>(ranks: &dyn Ranks, from: usize) -> T 
 }
 
 /// Lets the other ranks go. Rank 0 calls it last, whether it has used them or not.
-pub fn dismiss(ranks: &dyn Ranks) {
+pub fn dismiss_ranks(ranks: &dyn Ranks) {
     (1..ranks.count()).for_each(|rank| send(ranks, rank, &None::<()>));
 }
 
 /// All that a rank other than 0 does, until it is dismissed.
-pub fn serve(ranks: &dyn Ranks) {
+pub fn serve_as_rank(ranks: &dyn Ranks) {
     let Some(assignment) = receive(ranks, 0) else { return };
     let mut crew = match start(assignment) {
         Ok(crew) => crew,

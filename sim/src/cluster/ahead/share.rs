@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pinout::{BEAT_WORDS, Pinout};
 use crate::Instance;
+use crate::cluster::HeadStart;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Orders {
@@ -33,12 +34,13 @@ pub(super) struct Share {
 struct Node {
     instance: Instance,
     pinout: Arc<Pinout>,
+    head_start: HeadStart,
 }
 
 impl Share {
     /// The frames then have one for each node, with the state that it starts in.
-    pub fn add(&mut self, instance: Instance, pinout: Arc<Pinout>) {
-        let node = Node { instance, pinout };
+    pub fn add(&mut self, instance: Instance, pinout: Arc<Pinout>, head_start: HeadStart) {
+        let node = Node { instance, pinout, head_start };
         node.repeat(1, &mut self.frames.words);
         self.nodes.push(node);
     }
@@ -93,6 +95,7 @@ impl Node {
             if let Err(fault) = node.tick() {
                 fail(cycle, fault.to_string());
             }
+            self.head_start.count(node);
             latch(node, pinout, frames);
         }
     }

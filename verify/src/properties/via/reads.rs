@@ -173,7 +173,10 @@ fn a_read_ends_if_its_peer_never_answers(rig: &Rig, (): ()) -> Verdict {
         pair.cluster.host(1).hold_completions(true);
         pair.cluster.post_rdma_read(pair.sender, &[target], source)?;
         pair.cluster.run(1000)?;
-        assert_eq!(pair.cluster.occupied(0), [""; 0]);
+        // The acknowledgement may have to be asked for.
+        let start = pair.cluster.cycle();
+        pair.cluster.until("the acknowledgement", |cluster| cluster.occupied(0).is_empty())?;
+        assert!(pair.cluster.cycle() - start <= params.transport_timing().longest_probe_wait);
         pair.cluster.inject(fate)?;
         let status = pair.cluster.wait_send(pair.sender)?.status;
         assert_eq!(status, done(RDMA_FETCHED, Some(TRANSPORT_ERROR)));
