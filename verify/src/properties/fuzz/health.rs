@@ -3,12 +3,14 @@
 use scivia_host::{Device, Event, steward};
 use scivia_sim::{Cluster, Error};
 use scivia_spec::lock::{Lock, Width};
+use scivia_spec::mailbox::MAX_BYTES;
 use scivia_spec::registers::{
     ROUTING_CONTROL, ROUTING_EPOCH, ROUTING_KEY, ROUTING_RULES, routing_rules,
 };
 use scivia_spec::window::Atomic;
 
 use super::bystander::{BLOCK, writable_block};
+use super::mail::has_mailboxes;
 use super::{Checked, Scene};
 use crate::designs::has_registers;
 use crate::hosts::MOST_EVENTS;
@@ -28,7 +30,7 @@ impl Scene<'_> {
             let bytes = self.dice.bytes(BLOCK);
             let echoes = match is_axi(self.rig.design()) {
                 true => by_axi(self.rig, &mut self.cluster, [from, to], &bytes)?,
-                false => [by_via, by_window, by_datagram]
+                false => [by_via, by_window, by_datagram, by_mail]
                     .iter()
                     .map(|way| way(&mut self.cluster, [from, to], &bytes))
                     .collect::<Checked<Vec<_>>>()?
@@ -103,6 +105,21 @@ fn by_datagram(cluster: &mut Cluster, [from, to]: [usize; 2], bytes: &[u8]) -> C
     cluster.driver(from, |driver, device| driver.send_datagram(device, to as u16, 0, bytes))?;
     cluster.until("a datagram to end", |cluster| cluster.host(from).take_interrupt())?;
     Ok(vec![("a datagram", datagrams(cluster, to)?.pop())])
+}
+
+fn by_mail(cluster: &mut Cluster, [from, to]: [usize; 2], bytes: &[u8]) -> Checked<Echoes> {
+    if !has_mailboxes(cluster.design()) {
+        return Ok(Vec::new());
+    }
+    let (mut sender, mut receiver) =
+        (cluster.open_mailbox(from, 4, 1)?, cluster.open_mailbox(to, 4, 2)?);
+    cluster.post_mail(&mut sender, receiver.address, &bytes[..bytes.len().min(MAX_BYTES)])?;
+    cluster.until("mail to end", |cluster| cluster.take_ending(&mut sender).is_some())?;
+    // A register's answer follows the node's earlier writes.
+    cluster.counters(["mailbox_received"])?;
+    let mail = cluster.poll_mail(&mut receiver);
+    [sender, receiver].into_iter().try_for_each(|own| cluster.close_mailbox(own))?;
+    Ok(vec![("mail", mail.map(|mail| mail.bytes))])
 }
 
 fn by_axi(rig: &Rig, cluster: &mut Cluster, nodes: [usize; 2], bytes: &[u8]) -> Checked<Echoes> {

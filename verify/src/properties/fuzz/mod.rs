@@ -12,6 +12,7 @@ mod estate;
 mod forger;
 mod grants;
 mod health;
+mod mail;
 mod messages;
 mod packets;
 mod posts;

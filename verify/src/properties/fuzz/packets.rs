@@ -13,7 +13,8 @@ use scivia_spec::transport::{LANES, acknowledgement, lane};
 use super::Scene;
 use super::bystander::Bystander;
 use super::errands::{any_steward_packet, changes_routes};
-use super::forger::{self, Forger};
+use super::forger::{self, Draft, Forger};
+use super::mail::{Letterbox, has_mailboxes};
 use super::rogue::Rogue;
 use super::trader::{ADD, Process, ask};
 use crate::designs::has_registers;
@@ -25,6 +26,8 @@ const SPOILT: u64 = 20;
 pub(super) fn forged_packets_keep_to_their_grants(scene: &mut Scene, inputs: usize) -> Verdict {
     scene.start_bystander()?;
     let mut process = is_pcie(scene.rig.design()).then(|| Process::new(scene)).transpose()?;
+    let mut letterbox =
+        has_mailboxes(scene.rig.design()).then(|| Letterbox::open(scene)).transpose()?;
     let mut siege = Siege::new(scene, process.as_ref());
     for input in 0..inputs {
         // For a while the host takes nothing, so that the victim's queues fill.
@@ -41,6 +44,13 @@ pub(super) fn forged_packets_keep_to_their_grants(scene: &mut Scene, inputs: usi
             ask(scene, process.as_mut(), lane)?;
         }
         siege.attack(scene, process.as_mut());
+        if let Some(letterbox) = &mut letterbox {
+            letterbox.attend(scene);
+            if scene.dice.chance(20) {
+                let (lane, draft) = letterbox.forge(&mut scene.dice);
+                siege.request(scene, lane, draft);
+            }
+        }
         let pause = scene.dice.pick(&[0, 0, 16, 32, 64]);
         siege.run(scene, process.as_mut(), pause, SPOILT)?;
     }
@@ -52,6 +62,7 @@ pub(super) fn forged_packets_keep_to_their_grants(scene: &mut Scene, inputs: usi
         0,
     )?;
     siege.rogue.leave(scene)?;
+    letterbox.map(|letterbox| letterbox.close(scene)).transpose()?;
 
     // Each of the victim's flows finds the real peer closed, and rests. This makes them rest together.
     process.iter_mut().for_each(|process| process.current = 0);
@@ -109,6 +120,10 @@ impl Siege {
             (3..13, Some(process)) if self.forger.is_open(lane::VIA) => process.message(scene),
             _ => forger::any_access(dice, &self.areas),
         };
+        self.request(scene, lane, draft);
+    }
+
+    fn request(&mut self, scene: &mut Scene, lane: u64, draft: Draft) {
         if self.spared.contains(&draft.offset) {
             return;
         }
