@@ -1,4 +1,5 @@
-//! The simulator's speed and size, as ratios. Arguments choose among the parts.
+//! The simulator's speed and size, as ratios. Arguments choose among the parts; with none, the
+//! two that take a quarter of an hour each are left out.
 
 mod bare;
 
@@ -26,7 +27,10 @@ const SCIVIA: &str = env!("CARGO_BIN_EXE_scivia");
 
 fn main() -> Result {
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let is_chosen = |(name, _): &Part| chosen.is_empty() || chosen.iter().any(|word| word == name);
+    let is_chosen = |&(name, _): &Part| match chosen.is_empty() {
+        true => !["verilator", "large"].contains(&name),
+        false => chosen.iter().any(|word| word == name),
+    };
     PARTS.into_iter().filter(is_chosen).try_for_each(|(_, part)| part())
 }
 

@@ -19,7 +19,7 @@ const HOST: f64 = 150e3;
 /// The bytes that each other sender had landed when it finished.
 const HOST_PEER: f64 = 8.0;
 /// The records of a sender and a receiver, and their part of the report.
-const FLOW: f64 = 5e3;
+const FLOW: f64 = 9e3;
 /// The scoreboard keeps so many of a flow's messages, each with its bytes.
 const MESSAGES_KEPT: f64 = 48.0;
 const MESSAGE: f64 = 200.0;
