@@ -163,7 +163,7 @@ impl Solvers<'_> {
         Answer::Open(if log.to_lowercase().contains("timeout") {
             format!("{solver} ran out of time after {} s", self.seconds)
         } else if log.lines().any(|line| line.starts_with("SATISFIABLE")) {
-            "an assertion can fail, but no way from reset was found in time, and so no wave".into()
+            "an assertion can fail, but the search from reset did not get there".into()
         } else {
             let last = log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
             format!("{solver} found no proof: {}", last.trim())

@@ -49,5 +49,5 @@ fn other_methods_reject_a_fault_beyond_their_search() {
     let refusal = verdict(Method::Reachability, LIMIT + 1);
     assert_eq!(refusal, format!("`assert_keeps_to_the_limit` fails in cycle {}", LIMIT + 2));
     let refusal = verdict(Method::Diagrams, LIMIT + 1);
-    assert!(refusal.starts_with("ABC found no proof"), "{refusal}");
+    assert!(refusal.starts_with("an assertion can fail"), "{refusal}");
 }
