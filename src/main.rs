@@ -13,6 +13,7 @@ mod run;
 mod scale;
 mod schema;
 mod self_test;
+mod sharing;
 mod sim;
 mod sweep;
 mod synth;
@@ -45,6 +46,7 @@ enum Command {
     Sweep(sweep::Args),
     Scale(Box<scale::Args>),
     Protocols(protocols::Args),
+    Sharing(sharing::Args),
     Verify(Box<verify::Args>),
     Synth(synth::Args),
     Boards(boards::Args),
@@ -71,6 +73,9 @@ impl Command {
             }
             Self::Protocols(args) => {
                 cli::ranks::refuse_several("protocols").and_then(|()| protocols::run(args))
+            }
+            Self::Sharing(args) => {
+                cli::ranks::refuse_several("sharing").and_then(|()| sharing::run(args))
             }
             Self::Verify(args) => verify::run(*args),
             Self::Synth(args) => synth::run(args),

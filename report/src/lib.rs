@@ -12,10 +12,12 @@ mod phases;
 mod plots;
 mod point;
 mod scaling;
+mod sharing;
 mod study;
 mod timeline;
 
 pub use comparison::Comparison;
 pub use point::{Measured, Point};
 pub use scaling::Scaling;
+pub use sharing::Sharing;
 pub use study::Study;

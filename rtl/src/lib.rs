@@ -7,6 +7,7 @@ mod axi;
 mod bridge;
 mod bus;
 mod cluster;
+mod coherence;
 mod export;
 mod fabric;
 mod harness;

@@ -2,7 +2,7 @@
 
 use scivia_routes::Topology;
 use scivia_spec::packet::MAX_WORDS;
-use scivia_spec::{axi, link, pci, transport, window, xilinx7};
+use scivia_spec::{axi, coherence, link, pci, transport, window, xilinx7};
 
 use crate::phy;
 
@@ -132,6 +132,11 @@ impl Params {
         let stored = |slow: phy::Slowness| self.cable + slow.delay + MAX_WORDS * slow.word;
         let flight = phy::slowness(self).map_or(self.flight(), stored);
         transport::Timing::across(rings, link, self.ring_members, flight, self.timeout)
+    }
+
+    #[doc(hidden)]
+    pub fn coherence(&self) -> Option<coherence::Config> {
+        self.axi.as_ref()?.coherence
     }
 
     /// Whether each node may have an oscillator of its own.

@@ -17,6 +17,8 @@ pub mod scale;
 #[doc(hidden)]
 pub mod self_test;
 #[doc(hidden)]
+pub mod sharing;
+#[doc(hidden)]
 pub mod soak;
 
 mod bench;

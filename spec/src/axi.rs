@@ -26,6 +26,7 @@ pub mod burst {
 /// `BRESP` and `RRESP`.
 pub mod response {
     pub const OKAY: u64 = 0;
+    pub const EXOKAY: u64 = 1;
     pub const SLVERR: u64 = 2;
     pub const DECERR: u64 = 3;
 }
@@ -43,6 +44,8 @@ pub struct Config {
     pub windows: Vec<Window>,
     /// The node has `s_axil`, an AXI4-Lite port to its registers.
     pub has_register_port: bool,
+    /// The range of every node's offsets that every node caches. It needs no export.
+    pub coherence: Option<crate::coherence::Config>,
 }
 
 impl Default for Config {
@@ -53,6 +56,7 @@ impl Default for Config {
             exports: Vec::new(),
             windows: Vec::new(),
             has_register_port: false,
+            coherence: None,
         }
     }
 }
@@ -76,6 +80,18 @@ pub struct Window {
 }
 
 impl Config {
+    /// The exports, without the coherent range: no access to that passes the caches.
+    #[doc(hidden)]
+    pub fn uncached_exports(&self) -> Vec<Export> {
+        let cached = self.coherence.map_or(0..0, |it| it.base..it.base + it.size);
+        let parts = self.exports.iter().flat_map(|&Export { base, size, is_writable }| {
+            let ranges = [base..cached.start.min(base + size), cached.end.max(base)..base + size];
+            let kept = ranges.into_iter().filter(|range| !range.is_empty());
+            kept.map(move |it| Export { base: it.start, size: it.end - it.start, is_writable })
+        });
+        parts.collect()
+    }
+
     /// An address of `s_axi` that leads to this offset of this node, if any does.
     pub fn address_of(&self, node: u16, offset: u64) -> Option<u64> {
         if self.windows.is_empty() {

@@ -5,6 +5,7 @@
 
 pub mod axi;
 mod codes;
+pub mod coherence;
 pub mod crc;
 pub mod descriptor;
 pub mod export;

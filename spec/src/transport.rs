@@ -31,6 +31,11 @@ pub mod lane {
     pub const LOADS: u64 = 2;
     /// And the mailboxes' messages.
     pub const DATAGRAMS: u64 = 3;
+
+    /// On an AXI4 node: coherent steps to a home, and to a cache. A home whose memory stalls
+    /// then holds up no step to its node's cache.
+    pub const HOMES: u64 = VIA;
+    pub const CACHES: u64 = DATAGRAMS;
 }
 
 /// Packets in the resend buffer, and so the most requests between their grants and their outcomes.

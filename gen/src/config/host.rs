@@ -13,14 +13,20 @@ use crate::{
 };
 
 type Address = Count<0, { usize::MAX }>;
-type Offset = Count<0, { (1 << OFFSET_BITS) - 1 }>;
+pub(super) type Offset = Count<0, { (1 << OFFSET_BITS) - 1 }>;
 type Size = Count<1, { 1 << OFFSET_BITS }>;
 type AddressBits = Count<12, 64>;
 type IdBits = Count<1, 16>;
 
 const PCIE_KEYS: [&str; 3] = ["via", "window", "host.config_space"];
-const AXI_KEYS: [&str; 5] =
-    ["host.export", "host.windows", "host.address_bits", "host.id_bits", "host.register_port"];
+const AXI_KEYS: [&str; 6] = [
+    "host.export",
+    "host.windows",
+    "host.address_bits",
+    "host.id_bits",
+    "host.register_port",
+    "coherence",
+];
 
 /// The computer behind each node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -185,6 +191,7 @@ impl Host {
             exports: self.export.iter().map(export).collect(),
             windows: self.windows.iter().map(window).collect(),
             has_register_port: self.register_port?,
+            coherence: None,
         })
     }
 

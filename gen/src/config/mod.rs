@@ -1,6 +1,7 @@
 //! The keys of a configuration file. Their doc comments are the schema's descriptions.
 
 mod address_map;
+mod coherence;
 mod flaws;
 mod host;
 mod name;
@@ -9,18 +10,19 @@ pub(crate) mod schema;
 mod slow_phys;
 mod text;
 mod topology;
-mod unbuilt;
 mod window;
 
 use schemars::JsonSchema;
 use scivia_routes::Topology;
 use scivia_rtl::{Params, PhyKind};
+use scivia_spec::axi;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     units::{Count, Frequency, Time, flag_schema},
     yaml::{Diagnostic, Document},
 };
+use coherence::Coherence;
 use host::{Bus, Host};
 pub(crate) use name::Name;
 use slow_phys::{BitCycles, Lanes};
@@ -53,6 +55,9 @@ pub(crate) struct Config {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Window")]
     pub window: Option<Window>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Coherence")]
+    pub coherence: Option<Coherence>,
 }
 
 fn default_clock() -> Frequency {
@@ -192,7 +197,6 @@ impl Config {
             document.set(assignment)?;
             document.displace("topology", Cabling::allows_together);
         }
-        unbuilt::refuse(&document)?;
         let mut config: Self = document.deserialize().map_err(|mut problem| {
             schema::point_to_home(&mut problem);
             document.explain(&problem)
@@ -212,6 +216,7 @@ impl Config {
         }
         if let Some(axi) = &untimed.axi {
             address_map::check(axi, &untimed.topology, &document)?;
+            coherence::check(axi, &document)?;
         }
         config.transport.timeout = Some(timeout);
         let params = Params { timeout: timeout.cycles(config.clock), ..untimed };
@@ -222,6 +227,7 @@ impl Config {
     fn untimed_params(&self, topology: Topology) -> Params {
         let via = self.via.clone().unwrap_or_default();
         let window = self.window.clone().unwrap_or_default();
+        let coherence = self.coherence.as_ref().map(Coherence::config);
         Params {
             cable: self.link.cable.0,
             input_slots: self.link.input_slots.0,
@@ -229,7 +235,7 @@ impl Config {
             go_bits: self.link.go_bits,
             phy: self.link.phy.kind(),
             timeout: 0,
-            axi: self.host.axi(),
+            axi: self.host.axi().map(|axi| axi::Config { coherence, ..axi }),
             config_space: self.host.config_space(),
             contexts: via.contexts.0,
             mailboxes: via.mailboxes.0,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::window::size;
-use super::{Config, Link, Window};
+use super::{Coherence, Config, Link, Window};
 
 impl fmt::Display for Config {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -34,6 +34,12 @@ impl fmt::Display for Config {
         line("host:".into(), "")?;
         for (text, comment) in self.host.lines() {
             line(format!("  {text}"), comment)?;
+        }
+        if let Some(Coherence { base, size: bytes, cache_lines }) = &self.coherence {
+            line("coherence:".into(), "this range of every node is cached everywhere")?;
+            line(format!("  base: {:#x}", base.0), "")?;
+            line(format!("  size: {}", size(bytes.0)), "")?;
+            line(format!("  cache_lines: {}", cache_lines.0), "of 64 bytes; a power of two")?;
         }
         let (Some(via), Some(window)) = (&self.via, &self.window) else { return Ok(()) };
         let Window { imports, import_size, exports, export_size } = window;

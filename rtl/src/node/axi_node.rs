@@ -9,6 +9,9 @@ use crate::network::{Network, NetworkClient};
 use crate::phy::CablePins;
 use crate::prim::Channel;
 
+/// Where the bits of `scivia_spec::coherence::QUEUES` start in `occupied`.
+const COHERENT_WORK: u64 = 88;
+
 #[derive(LogicBlock)]
 pub(crate) struct AxiNode {
     pub clock: Signal<In, Domain>,
@@ -77,6 +80,10 @@ impl Logic for AxiNode {
             self.bridge.occupied.val(),
             self.network.links_occupied.val(),
         ));
+        if self.bridge.coherent_work.is_present() {
+            self.occupied.next = self.occupied.val()
+                | (self.bridge.coherent_work.val().resize::<128>() << COHERENT_WORK);
+        }
     }
 
     fn check(&mut self) {

@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::command::{self, DATA_SIZES, EXTENDED_BYTES};
 
 use super::format::Kind;
+use crate::Params;
 
 #[derive(LogicBlock, Default)]
 pub(crate) struct CommandShape {
@@ -11,6 +12,14 @@ pub(crate) struct CommandShape {
     pub extended: Signal<In, bool>,
     pub kind: Signal<Out, Kind>,
     pub payload_words: Signal<Out, Bits<6>>,
+    _has_steps: bool,
+}
+
+impl CommandShape {
+    /// With coherence a step counts as a read, since its target tells a repeat by the ticket.
+    pub(super) fn new(params: &Params) -> Self {
+        Self { _has_steps: params.coherence().is_some(), ..Self::default() }
+    }
 }
 
 /// Gives a command's kind and the length of its payload. An unassigned code counts as a write.
@@ -28,6 +37,9 @@ impl Logic for CommandShape {
         } else {
             Kind::Write
         };
+        if self._has_steps & ((code >> 2) == command::CSTEP >> 2) {
+            self.kind.next = Kind::Read;
+        }
 
         let size: Bits<2> = if is_readsb {
             0.into()

@@ -2,10 +2,12 @@
 //!
 //! docs/transport.md describes the protocol, and verify/model checks it.
 
+mod booking;
 mod command_shape;
 mod flow_ram;
 mod flow_table;
 mod format;
+mod host_list;
 mod packer;
 mod ports;
 mod requester;
@@ -22,10 +24,13 @@ use scivia_spec::transport::{COUNTERS, LANES};
 use crate::Params;
 use crate::link::{Beat, HasteClient};
 use crate::prim::Counters;
+pub(crate) use booking::Booking;
 pub(crate) use command_shape::CommandShape;
 use format::LanesInUse;
+pub(crate) use host_list::HostList;
 pub use ports::*;
 use requester::Requester;
+pub(crate) use responder::Delivered;
 use responder::Responder;
 use switchboard::Switchboard;
 use timekeeper::Timekeeper;

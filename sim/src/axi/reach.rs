@@ -41,10 +41,17 @@ pub(crate) fn registers(config: &Config, purpose: &str) -> Result<u64, String> {
 /// The runs of a node's offsets that `op` can use, each within one export and one window, in the
 /// order of the exports. There is at least one.
 pub(crate) fn areas(config: &Config, node: u16, op: Op) -> Result<Vec<Range<u64>>, String> {
-    let allowed = config.exports.iter().filter(|export| export.is_writable || op.pulls());
+    let uncached = config.uncached_exports();
+    let allowed = uncached.iter().filter(|export| export.is_writable || op.pulls());
     let exports = Vec::from_iter(allowed.map(|export| export.base..export.base + export.size));
     let Some(first) = exports.first() else {
-        return Err(if config.exports.is_empty() {
+        return Err(if let (Some(cached), []) = (config.coherence, &uncached[..]) {
+            format!(
+                "workloads do not use the coherent range, and the nodes export nothing else; \
+                 use `scivia sharing`, or add `export: [{{base: {:#x}, size: 1MiB}}]` under `host`",
+                if cached.base < 1 << 20 { cached.base + cached.size } else { 0 }
+            )
+        } else if uncached.is_empty() {
             format!(
                 "the nodes export nothing, so no {op} has a place to go; \
                  add `export: [{{base: 0x0, size: 1MiB, access: rw}}]` under `host`"

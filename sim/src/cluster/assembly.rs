@@ -163,6 +163,7 @@ impl Cluster {
         let silence = self.timing.silence - u64::from(head_start.ticks) * self.timing.tick;
         self.run(RESET_CYCLES as u64 + silence + self.timing.tick)?;
         self.await_rings()?;
+        self.await_roll_calls()?;
         self.restart_count();
         self.managers.start();
         Ok(())

@@ -118,10 +118,12 @@ impl Cluster {
     }
 
     /// The cycles after which a wait counts as a hang. The hardware ends every wait within its
-    /// timeout; this allows two, the silences around them, and many accesses to a slow host.
+    /// timeout; this allows two, the silences around them, and many accesses to a slow host. A cache
+    /// may need that long for each step that evicts one line or joins another.
     pub fn patience(&self) -> u64 {
         let Timing { silence, rest, .. } = self.timing;
-        2 * self.design.params().timeout + silence + rest + 100 * self.host_delay()
+        let waits = if self.design.axi().is_some_and(|it| it.coherence.is_some()) { 4 } else { 1 };
+        waits * (2 * self.design.params().timeout + silence + rest + 100 * self.host_delay())
     }
 
     /// Whether a flow that timed out by `cycle` has stopped failing requests at once.

@@ -11,6 +11,10 @@ pub const NREAD: u64 = 0x30;
 pub const NWRITE16: u64 = 0x31;
 pub const NWRITE64: u64 = 0x32;
 pub const NWRITE256: u64 = 0x33;
+/// Codes from here up to [`MESSAGE00`] are the [coherent](crate::coherence) steps'.
+pub const CSTEP: u64 = 0x34;
+/// A step that carries a line.
+pub const CWRITE64: u64 = 0x36;
 /// Part of a message, at any alignment. The offset says where it belongs.
 pub const MESSAGE00: u64 = 0x40;
 pub const MESSAGE16: u64 = 0x41;
@@ -53,7 +57,7 @@ pub const fn data_bytes(command: u64) -> Option<usize> {
     match command {
         READSB..WRITESB | PROBE | OPEN | NEIGHBOUR => Some(0),
         WRITESB..NREAD => Some(16),
-        NREAD..=NWRITE256 | MESSAGE00..=MESSAGE256 | ERRAND64..=RESPONSE256 => {
+        NREAD..=CSTEP | CWRITE64 | MESSAGE00..=MESSAGE256 | ERRAND64..=RESPONSE256 => {
             Some(DATA_SIZES[command as usize & 3])
         }
         _ => None,
@@ -77,6 +81,8 @@ pub const fn name(command: u64) -> &'static str {
         LOCKSB..NREAD => "locksb",
         NREAD..=NWRITE256 => ["nread", "nwrite16", "nwrite64", "nwrite256"][size],
         MESSAGE00..=MESSAGE256 => ["message00", "message16", "message64", "message256"][size],
+        CSTEP => "cstep",
+        CWRITE64 => "cwrite64",
         PROBE => "probe",
         OPEN => "open",
         NEIGHBOUR => "neighbour",

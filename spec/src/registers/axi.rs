@@ -81,8 +81,8 @@ registers! {
     ATOMIC_STATUS, atomic_status: 0x55c, ReadOnly {
         /// It has not ended yet.
         BUSY: 31,
-        /// 0 done, 1 read-only, 5 bus error, 6 unknown or misaligned, 7 no such address, 8 timeout,
-        /// 9 no such node, 10 the peer was reset.
+        /// 0 done, 1 read-only, 2 the coherent line is lost, 5 bus error, 6 unknown or misaligned,
+        /// 7 no such address, 8 timeout, 9 no such node, 10 the peer was reset.
         STATUS: 3..=0,
     }
 

@@ -1,6 +1,7 @@
 //! Which registers each kind of node has.
 
-use super::{CONTEXTS, COUNTERS, Register, TLB_SIZE, axi, build, fabric, routing, steward};
+use super::{COHERENCE_COUNTERS, CONTEXTS, COUNTERS, Register, TLB_SIZE};
+use super::{axi, build, coherence, fabric, routing, steward};
 use crate::{mailbox, page_table, via};
 
 /// The offset of `window_faults`: packets of stores, loads and locks that ended in an error.
@@ -23,11 +24,18 @@ impl Bus {
     pub fn registers(self) -> impl Iterator<Item = &'static Register> {
         let mut registers: Vec<_> = match self {
             Self::Pcie => super::all().collect(),
-            Self::Axi4 => [build::GROUP, axi::GROUP, routing::GROUP, steward::GROUP, fabric::GROUP]
-                .into_iter()
-                .flatten()
-                .filter(|register| ![CONTEXTS, TLB_SIZE].contains(&register.offset))
-                .collect(),
+            Self::Axi4 => [
+                build::GROUP,
+                axi::GROUP,
+                routing::GROUP,
+                steward::GROUP,
+                fabric::GROUP,
+                coherence::GROUP,
+            ]
+            .into_iter()
+            .flatten()
+            .filter(|register| ![CONTEXTS, TLB_SIZE].contains(&register.offset))
+            .collect(),
         };
         registers.sort_by_key(|register| register.offset);
         registers.into_iter()
@@ -41,6 +49,8 @@ impl Bus {
                 [page_table::COUNTERS, via::COUNTERS, mailbox::COUNTERS, PCIE_FAULTS].concat();
             counters.retain(|(name, _)| !lacking.contains(name));
             counters.push(("window_faults", WINDOW_FAULTS));
+            let offsets = (COHERENCE_COUNTERS..).step_by(4);
+            counters.extend(crate::coherence::COUNTERS.iter().copied().zip(offsets));
         }
         counters.sort_by_key(|&(_, offset)| offset);
         counters.into_iter()
@@ -63,7 +73,7 @@ mod tests {
 
     #[test]
     fn axi_fields_fit_their_register_without_overlap() {
-        for Register { name, fields, .. } in axi::GROUP {
+        for Register { name, fields, .. } in Bus::Axi4.registers() {
             assert!(fields[0].lsb + fields[0].width <= 32, "{name}");
             assert!(fields.is_sorted_by(|high, low| low.lsb + low.width <= high.lsb), "{name}");
         }

@@ -47,6 +47,7 @@ macro_rules! registers {
 mod axi;
 mod build;
 mod buses;
+mod coherence;
 mod exports;
 mod fabric;
 mod imports;
@@ -58,8 +59,8 @@ mod table;
 mod vis;
 
 pub use {
-    axi::*, build::*, buses::*, exports::*, fabric::*, imports::*, mail::*, notify::*, routing::*,
-    steward::*, table::*, vis::*,
+    axi::*, build::*, buses::*, coherence::*, exports::*, fabric::*, imports::*, mail::*,
+    notify::*, routing::*, steward::*, table::*, vis::*,
 };
 
 /// Every register of a PCI Express node but the counters, in order of offset.
@@ -106,7 +107,7 @@ pub fn counters() -> impl Iterator<Item = (&'static str, u64)> {
 
 /// Bits that each block has in a node's `occupied` output.
 const QUEUES_PER_BLOCK: usize = 8;
-const QUEUE_GROUPS: [(&str, &[&str]); 11] = [
+const QUEUE_GROUPS: [(&str, &[&str]); 12] = [
     ("link", link::QUEUES),
     ("transport", transport::QUEUES),
     ("pci", pci::QUEUES),
@@ -118,6 +119,7 @@ const QUEUE_GROUPS: [(&str, &[&str]); 11] = [
     ("notify", crate::notify::QUEUES),
     ("fabric", crate::fabric::QUEUES),
     ("mailbox", mailbox::QUEUES),
+    ("coherence", crate::coherence::QUEUES),
 ];
 
 /// The queues that a node's `occupied` output says hold work, each as `block.queue`.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{export, transport};
+use crate::{coherence, export, transport};
 
 /// The statuses that the importing node gives by itself. 1 to 7 are [the
 /// exporter's](crate::export::status), and 8 to 10 [the transport's](crate::transport::status).
@@ -18,6 +18,8 @@ pub mod status {
 #[non_exhaustive]
 pub enum Fault {
     Forbidden = export::status::FORBIDDEN as isize,
+    /// Only on an AXI4 node with coherence.
+    Lost = coherence::LOST as isize,
     DataError = export::status::DATA_ERROR as isize,
     Unsupported = export::status::UNSUPPORTED as isize,
     NoSuchAddress = export::status::NO_SUCH_ADDRESS as isize,
@@ -31,8 +33,9 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Forbidden,
+        Self::Lost,
         Self::DataError,
         Self::Unsupported,
         Self::NoSuchAddress,
@@ -57,6 +60,7 @@ impl Fault {
     pub const fn meaning(self) -> &'static str {
         match self {
             Self::Forbidden => "the export does not allow this access",
+            Self::Lost => "the coherent line's list is broken",
             Self::DataError => "the exporter's host failed a read",
             Self::Unsupported => "the access is misaligned, or of an unknown kind",
             Self::NoSuchAddress => "the export has been revoked, or does not hold these bytes",

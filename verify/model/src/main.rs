@@ -1,83 +1,50 @@
-//! Checks the transport protocol of docs/transport.md in every state of some small scenarios.
+//! Checks scivia's two protocols in every state of some small systems.
 //!
-//! The tests allow two packets on the way and one upset. Run as a program, for a minute, it
-//! checks each scenario again with three packets, and those with upsets with two of them.
+//! The tests check the smallest. Run as a program, with `transport` or `coherence`, it checks larger ones.
 
-mod judge;
-mod receiver;
-mod scenario;
-mod sender;
-mod wire;
-mod world;
+mod coherence;
+mod transport;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::process::ExitCode;
 
 use stateright::{Checker, Model};
 
-use scenario::Scenario;
+trait Checkable:
+    Model<State: Clone + Debug + Hash + PartialEq + Send + Sync, Action: Clone + Debug + PartialEq>
+    + Send
+    + Sync
+    + 'static
+{
+}
 
-const LANES: usize = 2;
+impl Checkable for transport::Scenario {}
+impl Checkable for coherence::System {}
 
 /// Returns the number of states.
 ///
 /// # Panics
 /// With the shortest run that breaks a promise.
-fn check(scenario: Scenario) -> usize {
-    let checker = scenario.checker().spawn_bfs().join();
+fn check(model: impl Checkable) -> usize {
+    let checker = model.checker().spawn_bfs().join();
     checker.assert_properties();
     checker.unique_state_count()
 }
 
-fn main() {
-    for small in scenario::ALL {
-        let twice_upset = (small.upsets > 0).then_some(Scenario { upsets: 2, ..small });
-        for larger in twice_upset.into_iter().chain([Scenario { packets: 3, ..small }]) {
-            let Scenario { name, packets, upsets, .. } = larger;
-            println!("{name} (packets {packets}, upsets {upsets}): {} states", check(larger));
-        }
-    }
+fn breaks(model: impl Checkable, promise: &'static str) -> bool {
+    let checker = model.checker().finish_when(stateright::HasDiscoveries::AnyOf([promise].into()));
+    checker.spawn_bfs().join().discovery(promise).is_some()
 }
 
-#[cfg(test)]
-mod tests {
-    use stateright::HasDiscoveries;
-
-    use super::*;
-    use crate::judge::{IN_ORDER, ONCE, TRUE_ANSWER, TRUE_OUTCOME};
-    use crate::scenario::{LOCKS, READS, Safeguard, UPSET_WRITES, WRITES};
-    use crate::world::ENDS;
-
-    #[test]
-    fn the_protocol_keeps_its_promises_in_every_state() {
-        for scenario in scenario::ALL {
-            println!("{}: {} states", scenario.name, check(scenario));
+fn main() -> ExitCode {
+    match std::env::args().nth(1).as_deref() {
+        Some("transport") => transport::check_larger(),
+        Some("coherence") => coherence::check_larger(),
+        _ => {
+            eprintln!("error: name a protocol: transport or coherence");
+            return ExitCode::from(2);
         }
     }
-
-    #[test]
-    fn it_breaks_one_without_any_one_safeguard() {
-        for (safeguard, scenario, promise) in [
-            (Safeguard::SequenceCheck, WRITES, ONCE),
-            (Safeguard::SequenceCheck, WRITES, IN_ORDER),
-            (Safeguard::SavedStatuses, WRITES, TRUE_OUTCOME),
-            (Safeguard::Window, WRITES, TRUE_OUTCOME),
-            (Safeguard::ResultFirst, WRITES, TRUE_OUTCOME),
-            (Safeguard::SavedResult, LOCKS, ONCE),
-            (Safeguard::Fence, READS, TRUE_ANSWER),
-            (Safeguard::LoneLock, LOCKS, ENDS),
-            (Safeguard::SeparateLanes, scenario::LANES, TRUE_OUTCOME),
-            (Safeguard::Probe, WRITES, ENDS),
-            (Safeguard::Recall, WRITES, ENDS),
-            (Safeguard::Lifetime, UPSET_WRITES, ONCE),
-            (Safeguard::SenderSilence, UPSET_WRITES, TRUE_OUTCOME),
-            (Safeguard::ReceiverSilence, UPSET_WRITES, ONCE),
-            (Safeguard::ClosedState, UPSET_WRITES, ONCE),
-            (Safeguard::Settling, UPSET_WRITES, TRUE_OUTCOME),
-            (Safeguard::Freshness, UPSET_WRITES, ONCE),
-            (Safeguard::Hush, UPSET_WRITES, ONCE),
-        ] {
-            let checker = Scenario { without: Some(safeguard), ..scenario }.checker();
-            let checker = checker.finish_when(HasDiscoveries::AnyOf([promise].into()));
-            let found = checker.spawn_bfs().join().discovery(promise);
-            assert!(found.is_some(), "without {safeguard:?} it still holds that {promise}");
-        }
-    }
+    ExitCode::SUCCESS
 }

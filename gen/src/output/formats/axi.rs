@@ -1,13 +1,16 @@
 //! An AXI4 node's address map, and its atomic operations.
 
 use scivia_spec::axi::{Config, OFFSET_BITS, REGISTER_BYTES, REGISTERS};
+use scivia_spec::coherence::{self, CacheState, HomeState};
 use scivia_spec::registers::{Bus, INTERFACE_VERSION, MAGIC};
 use scivia_spec::{export::status as target, transport::status as transport};
 
-use super::{Topic, constants, export};
+use super::{Topic, codes, constants, export};
 
 pub(super) fn topics(config: &Config) -> Vec<Topic> {
-    vec![port(config), address_map(config), atomics()]
+    let mut topics = vec![port(config), address_map(config), atomics()];
+    topics.extend(config.coherence.map(coherent_range));
+    topics
 }
 
 fn port(config: &Config) -> Topic {
@@ -50,10 +53,22 @@ fn address_map(config: &Config) -> Topic {
     Topic { title: "Exports and windows", constants: all, words: &[] }
 }
 
+fn coherent_range(config: coherence::Config) -> Topic {
+    let rows = [
+        ("COHERENT_BASE", config.base, "The first offset of every node that every node caches."),
+        ("COHERENT_BYTES", config.size, "The size of that range."),
+        ("LINE_BYTES", coherence::LINE_BYTES, "The size of a line."),
+        ("CACHE_LINES", config.cache_lines as u64, "Lines in each node's cache."),
+    ];
+    let states = [codes("CACHE_IS", CacheState::DOCS), codes("HOME_IS", HomeState::DOCS)].concat();
+    Topic { title: "Coherence", constants: [constants("AXI", &rows), states].concat(), words: &[] }
+}
+
 fn atomics() -> Topic {
     let rows = [
         ("DONE", target::DONE, "A status: the operation took effect."),
         ("FORBIDDEN", target::FORBIDDEN, "The export is read-only."),
+        ("LOST", coherence::LOST, "The coherent line's list is broken."),
         ("DATA_ERROR", target::DATA_ERROR, "The far `m_axi` got an error."),
         ("UNSUPPORTED", target::UNSUPPORTED, "The operation is unknown or misaligned."),
         ("NO_SUCH_ADDRESS", target::NO_SUCH_ADDRESS, "No export covers the bytes."),

@@ -41,7 +41,7 @@ fn statuses() -> Topic {
     };
     Topic {
         title: "Why a window's access fails",
-        constants: Fault::ALL.map(constant).into(),
+        constants: Fault::ALL.into_iter().filter(|&it| it != Fault::Lost).map(constant).collect(),
         words: &[],
     }
 }

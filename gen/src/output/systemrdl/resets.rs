@@ -49,7 +49,13 @@ impl Resets {
     }
 
     fn add_axi(&mut self, config: &Config) {
+        let [base, bytes, lines] =
+            config.coherence.map_or([0; 3], |it| [it.base, it.size, it.cache_lines as u64]);
         self.constants.extend([
+            (COHERENT_BASE_LOW, coherent_base_low::OFFSET_LOW, base % (1 << 32)),
+            (COHERENT_BASE_HIGH, coherent_base_high::OFFSET_HIGH, base >> 32),
+            (COHERENT_BYTES, coherent_bytes::COUNT, bytes),
+            (CACHE_LINES, cache_lines::COUNT, lines),
             (BUS, bus::EXPORTS, config.exports.len() as u64),
             (BUS, bus::KIND, Bus::Axi4 as u64),
         ]);

@@ -9,7 +9,7 @@ use super::window_map::WindowMap;
 const _: () = assert!(REGISTER_BYTES == WINDOW_GRAIN, "the registers are page 0");
 
 #[derive(LogicBlock, Default)]
-pub(super) struct BurstDecoder {
+pub(in crate::axi) struct BurstDecoder {
     pub clock: Signal<In, Domain>,
     /// Its `ready` is a register, and low during reset.
     pub commands: Sink<Command>,
@@ -24,7 +24,7 @@ pub(super) struct BurstDecoder {
 }
 
 impl BurstDecoder {
-    pub(super) fn new(config: &Config) -> Self {
+    pub(in crate::axi) fn new(config: &Config) -> Self {
         let windows = Optional::when(!config.windows.is_empty(), || WindowMap::new(config));
         Self { windows, ..Self::default() }
     }

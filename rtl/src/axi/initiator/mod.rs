@@ -6,7 +6,6 @@
 //! AR ─ decoder ─ walker ─ asker ─ lane 2 ─ filler ─ ring ─ responder ─ R
 //! ```
 
-mod booking;
 mod cookie_ring;
 mod decoder;
 mod monitors;
@@ -22,9 +21,12 @@ use scivia_spec::axi::{Config, burst, response};
 use super::AxiSubordinate;
 use super::registers::{LockPort, RegisterClient};
 use crate::transport::RequesterClient;
+pub(super) use decoder::BurstDecoder;
 use reads::AxiReads;
-use records::{Command, WriteBeat};
+pub(super) use records::{Burst, Command, ReadBeat, WriteBeat, WriteResponse};
+pub(super) use walker::BurstWalker;
 use writes::AxiWrites;
+pub(super) use writes::{Receipt, WriteResponder};
 
 #[derive(LogicBlock, Default)]
 pub(super) struct AxiInitiator {

@@ -4,7 +4,7 @@ use scivia_hdl::prelude::*;
 
 record! {
     /// What AW or AR carries.
-    pub(super) struct Command {
+    pub(in crate::axi) struct Command {
         id: Bits<16>,
         address: Bits<64>,
         length: Bits<8>,
@@ -13,10 +13,10 @@ record! {
     }
 
     /// A node's page of 4 KiB. A burst stays in one.
-    pub(super) struct Page { node: Bits<16>, number: Bits<36> }
+    pub(in crate::axi) struct Page { node: Bits<16>, number: Bits<36> }
 
     /// What is left of a burst.
-    pub(super) struct Burst {
+    pub(in crate::axi) struct Burst {
         id: Bits<16>,
         page: Page,
         /// Of the next beat, in that page.
@@ -36,11 +36,11 @@ record! {
     }
 
     /// How a packet ended, or a beat that needed none.
-    pub(super) struct Fate { is_known: bool, response: Bits<2> }
+    pub(in crate::axi) struct Fate { is_known: bool, response: Bits<2> }
 
-    pub(super) struct WriteBeat { data: Bits<64>, strobes: Bits<8> }
+    pub(in crate::axi) struct WriteBeat { data: Bits<64>, strobes: Bits<8> }
 
-    pub(super) struct WriteResponse { id: Bits<16>, response: Bits<2> }
+    pub(in crate::axi) struct WriteResponse { id: Bits<16>, response: Bits<2> }
 
-    pub(super) struct ReadBeat { id: Bits<16>, data: Bits<64>, response: Bits<2>, last: bool }
+    pub(in crate::axi) struct ReadBeat { id: Bits<16>, data: Bits<64>, response: Bits<2>, last: bool }
 }

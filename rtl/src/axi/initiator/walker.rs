@@ -6,7 +6,7 @@ use scivia_spec::axi::response;
 use super::records::Burst;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct BurstWalker {
+pub(in crate::axi) struct BurstWalker {
     pub clock: Signal<In, Domain>,
     pub bursts: Sink<Burst>,
     /// What is left of the burst, before each step.

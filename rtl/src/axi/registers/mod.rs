@@ -36,6 +36,7 @@ pub(super) struct AxiRegisters {
     /// The register bus goes on to the fabric.
     pub access: Signal<Out, RegisterAccess>,
     pub fabric_reply: Signal<In, RegisterReply>,
+    pub coherence_reply: Optional<Signal<In, RegisterReply>>,
     pub awake: Signal<In, bool>,
     pub links_up: Signal<In, Bits<8>>,
     pub usable_links: Signal<In, Bits<3>>,
@@ -59,7 +60,8 @@ impl AxiRegisters {
         Self {
             s_axil: AxiLiteSubordinate::of_node(config),
             lite: Optional::when(config.has_register_port, LitePort::default),
-            bus: RegisterBus::new(6),
+            coherence_reply: Optional::when(config.coherence.is_some(), Signal::default),
+            bus: RegisterBus::new(6 + usize::from(config.coherence.is_some())),
             build: BuildRegisters::new(&without_via),
             exported: ExportedRegisters::new(config),
             ..Self::default()
@@ -128,6 +130,9 @@ impl Logic for AxiRegisters {
         self.bus.replies[3].next = self.counters.reply.val();
         self.bus.replies[4].next = self.atomics.reply.val();
         self.bus.replies[5].next = self.interrupts.reply.val();
+        if self.coherence_reply.is_present() {
+            self.bus.replies[6].next = self.coherence_reply.val();
+        }
 
         let links = concat::<11>((self.usable_links.val(), self.links_up.val()));
         let shown_links: Bits<11> = if self.awake.val() { links } else { 0.into() };

@@ -3,13 +3,11 @@
 use scivia_hdl::prelude::*;
 
 use super::flow::{BufferWrite, Commit, Slot, Stored, StoredWord};
-use super::host_list::HostList;
 use crate::Params;
 use crate::link::Beat;
-use crate::transport::CommandShape;
-use crate::transport::Request;
 use crate::transport::format::{Header, Lane};
 use crate::transport::packer::{Outline, Packer};
+use crate::transport::{CommandShape, HostList, Request};
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Intake {
@@ -37,7 +35,7 @@ pub(super) struct Intake {
 
 impl Intake {
     pub(super) fn new(params: &Params) -> Self {
-        Self { hosts: HostList::new(params), ..Self::default() }
+        Self { shape: CommandShape::new(params), hosts: HostList::new(params), ..Self::default() }
     }
 }
 

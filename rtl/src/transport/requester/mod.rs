@@ -4,7 +4,6 @@ mod bookkeeper;
 mod flow;
 mod flow_engine;
 mod gauge;
-mod host_list;
 mod intake;
 mod pacer;
 mod planner;

@@ -3,9 +3,9 @@
 use scivia_hdl::prelude::*;
 
 use super::flow::{Cause, Commit, Stored};
-use super::host_list::HostList;
 use super::rota::Rota;
 use crate::Params;
+use crate::transport::HostList;
 use crate::transport::Reservation;
 use crate::transport::format::{FlowId, flow_bits};
 

@@ -66,8 +66,8 @@ record! {
     /// A lane's waiting line.
     pub(super) struct Line { front: Bits<13>, back: Bits<13>, stalled: bool }
 
-    /// What a `Ticket` holds.
-    pub(super) struct Delivered: Bits<31> = ticket {
+    /// What a `Ticket` holds. A coherent step's answer sets its own `size`.
+    pub(crate) struct Delivered: Bits<31> = ticket {
         peer: Bits<12>,
         done: Bits<14>,
         kind: Kind,

@@ -58,7 +58,12 @@ pub(super) struct Inlet {
 
 impl Inlet {
     pub(super) fn new(params: &Params) -> Self {
-        Self { requests: Unpacker::new(params), gate: RoomGate::new(params), ..Self::default() }
+        Self {
+            shape: CommandShape::new(params),
+            requests: Unpacker::new(params),
+            gate: RoomGate::new(params),
+            ..Self::default()
+        }
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) struct Replier {
 
 impl Replier {
     pub(super) fn new(params: &Params) -> Self {
-        Self { results: FlowRam::new(params), ..Self::default() }
+        Self { shape: CommandShape::new(params), results: FlowRam::new(params), ..Self::default() }
     }
 }
 

@@ -18,6 +18,7 @@ pub(in crate::cluster) struct AxiHost {
     pub(super) atomics: Atomics,
     /// The address and length of each write that the cluster has yet to collect.
     pub writes: Vec<(u64, usize)>,
+    /// With the coherent range.
     exports: Vec<Export>,
     s_axi: Wires,
     m_axi: Wires,
@@ -37,6 +38,8 @@ impl AxiHost {
             manager.pace = pace;
             (manager, wires)
         });
+        let coherent =
+            config.coherence.map(|it| Export { base: it.base, size: it.size, is_writable: true });
         Ok(Self {
             manager,
             ram,
@@ -45,7 +48,7 @@ impl AxiHost {
             lite,
             atomics: Atomics::default(),
             writes: Vec::new(),
-            exports: config.exports.clone(),
+            exports: config.exports.iter().copied().chain(coherent).collect(),
             s_axi,
             m_axi,
         })

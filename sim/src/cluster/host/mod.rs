@@ -3,6 +3,7 @@
 
 mod atomics;
 mod axi;
+mod caches;
 mod pcie;
 mod registers;
 mod transactions;

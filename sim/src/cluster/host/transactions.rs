@@ -117,7 +117,7 @@ impl Cluster {
         Ok(())
     }
 
-    fn axi_config(&self, node: usize) -> Result<&Config, Error> {
+    pub(super) fn axi_config(&self, node: usize) -> Result<&Config, Error> {
         check_host(&self.design, node).map_err(Error::Input)?;
         self.design.axi().ok_or_else(|| {
             Error::Input("a PCI Express node has no AXI4 ports; set `host.bus` to axi4".into())

@@ -17,7 +17,7 @@ const ADDITIONS: usize = 6;
 /// The offset of the last word that may be written, if atomics can be used at all.
 fn last_word(rig: &Rig) -> Option<u64> {
     let map = Map::new(rig.design());
-    let export = map.config.exports.iter().find(|export| export.is_writable);
+    let export = map.exports.iter().find(|export| export.is_writable);
     let word =
         export.filter(|_| has_registers(rig.design())).map(|export| export.base + export.size - 8);
     if word.is_none() {
@@ -97,11 +97,12 @@ fn refused_locks_say_why_and_touch_nothing(rig: &Rig, [from, target]: [usize; 2]
         return Ok(());
     }
     let mut cluster = Cluster::new(rig.design(), rig.rtl(), managed(rig))?;
-    let exports = &map.config.exports;
+    let exports = &map.exports;
     let export_at = |offset: u64| exports.iter().find(|e| offset.wrapping_sub(e.base) < e.size);
     let edges = exports.iter().flat_map(|e| [e.base.wrapping_sub(8), e.base, e.base + e.size]);
     let mut refusals = vec![(rig.design().nodes(), 0, Fault::NoSuchNode)];
-    for offset in edges.chain([0]).filter(|offset| offset >> 48 == 0) {
+    let is_cached = |offset| map.config.coherence.is_some_and(|it| it.holds(offset));
+    for offset in edges.chain([0]).filter(|&offset| offset >> 48 == 0 && !is_cached(offset)) {
         refusals.push(match export_at(offset) {
             Some(export) if export.is_writable => (target, offset + 4, Fault::Unsupported),
             Some(_) => (target, offset, Fault::Forbidden),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use scivia_spec::axi::{Config, OFFSET_BITS, REGISTERS, Window};
+use scivia_spec::axi::{Config, Export, OFFSET_BITS, REGISTERS, Window};
 
 use crate::prelude::*;
 
@@ -14,8 +14,13 @@ pub(super) type Place = (usize, u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
-    Memory { place: Place, is_writable: bool },
+    Memory {
+        place: Place,
+        is_writable: bool,
+    },
     Registers,
+    /// The coherent range, which has properties of its own.
+    Cached,
     Nowhere,
 }
 
@@ -29,6 +34,7 @@ pub(super) struct Aim {
 pub(super) struct Map<'a> {
     design: &'a Design,
     pub config: &'a Config,
+    pub exports: Vec<Export>,
     /// The windows, or one for each host if there are none.
     views: Vec<Window>,
 }
@@ -48,16 +54,17 @@ impl<'a> Map<'a> {
         } else {
             config.windows.clone()
         };
-        Self { design, config, views }
+        Self { design, config, exports: config.uncached_exports(), views }
     }
 
     pub fn fate(&self, address: u64) -> Fate {
         let view = self.views.iter().find(|view| address.wrapping_sub(view.base) < view.size);
         let Some(view) = view else { return Fate::Nowhere };
         let offset = view.offset + (address - view.base);
-        let export = self.config.exports.iter().find(|e| offset.wrapping_sub(e.base) < e.size);
+        let export = self.exports.iter().find(|e| offset.wrapping_sub(e.base) < e.size);
         match export {
             _ if view.node == REGISTERS => Fate::Registers,
+            _ if self.config.coherence.is_some_and(|it| it.holds(offset)) => Fate::Cached,
             Some(export) => {
                 Fate::Memory { place: (view.node.into(), offset), is_writable: export.is_writable }
             }
@@ -69,7 +76,7 @@ impl<'a> Map<'a> {
     pub fn exported(&self, is_wanted: impl Fn(usize) -> bool) -> Aim {
         let mut aim = Aim::default();
         for view in self.memory_views().filter(|view| is_wanted(view.node.into())) {
-            for export in &self.config.exports {
+            for export in &self.exports {
                 let start = export.base.max(view.offset);
                 let end = (export.base + export.size).min(view.offset + view.size);
                 let mut pages = vec![start / PAGE, start / PAGE + 1, end.saturating_sub(1) / PAGE];
@@ -90,8 +97,10 @@ impl<'a> Map<'a> {
     pub fn borders(&self) -> Aim {
         let mut pages = Vec::new();
         for view in self.memory_views() {
-            let edges = self.config.exports.iter().flat_map(|export| {
-                let (first, end) = (export.base, export.base + export.size);
+            let ranges = self.exports.iter().map(|export| (export.base, export.size));
+            let ranges = ranges.chain(self.config.coherence.map(|it| (it.base, it.size)));
+            let edges = ranges.flat_map(|(first, size)| {
+                let end = first + size;
                 [first.wrapping_sub(1), first, end - 1, end, first ^ 1 << 32, first ^ 1 << 47]
             });
             let shown = edges.chain([0]).map(|offset| offset.wrapping_sub(view.offset));
@@ -107,18 +116,21 @@ impl<'a> Map<'a> {
             let nodes = self.design.nodes();
             let absent = [nodes, nodes.next_power_of_two() + 1, 0x1001, 0x8001, 0xfffe];
             let ids = absent.iter().chain(self.design.topology().switches());
-            let offset = self.config.exports.first().map_or(0, |export| export.base);
-            pages.extend(ids.map(|&id| (id as u64) << OFFSET_BITS | offset));
+            let offset = self.exports.first().map_or(0, |export| export.base);
+            let offsets = [offset].into_iter().chain(self.config.coherence.map(|it| it.base));
+            pages.extend(
+                ids.flat_map(|&id| offsets.clone().map(move |at| (id as u64) << OFFSET_BITS | at)),
+            );
         }
         self.pages(pages)
     }
 
-    /// Those of these addresses' pages that the port has, and that are not the registers.
+    /// Those of these addresses' pages that the port has, and that are neither the registers nor cached.
     pub fn pages(&self, addresses: impl IntoIterator<Item = u64>) -> Aim {
         let mut aim = Aim::default();
         for address in addresses {
             let fits = u128::from(address) >> self.config.address_bits == 0;
-            if fits && self.fate(address) != Fate::Registers {
+            if fits && !matches!(self.fate(address), Fate::Registers | Fate::Cached) {
                 aim.add(address - address % PAGE, PAGE, true);
             }
         }

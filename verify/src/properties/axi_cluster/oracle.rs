@@ -190,7 +190,7 @@ impl<'a> Oracle<'a> {
                 fault.map_or(Vec::new(), |&(_, response)| vec![response, Response::SlvErr])
             }
             Fate::Nowhere => vec![Response::DecErr],
-            Fate::Registers => unreachable!("no burst is aimed at the registers"),
+            Fate::Registers | Fate::Cached => unreachable!("no burst is aimed there"),
         }
     }
 }

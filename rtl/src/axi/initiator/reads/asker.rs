@@ -5,10 +5,9 @@ use scivia_spec::packet::command::{LOCKSB, NREAD, READSB};
 use scivia_spec::transport::lane;
 
 use super::records::{LOCK_COOKIE, Promise};
-use crate::axi::initiator::booking::Booking;
 use crate::axi::initiator::records::{Burst, Fate};
 use crate::axi::registers::{LockRequest, RegisterLoad};
-use crate::transport::{Request, Reservation};
+use crate::transport::{Booking, Request, Reservation};
 
 /// In an offset, asks for the whole block of 256 bytes.
 const LONG_READ: u64 = 1 << scivia_spec::export::LONG_READ;

@@ -20,8 +20,8 @@ use crate::axi::registers::RegisterStore;
 use crate::transport::RequesterClient;
 use gatherer::RunGatherer;
 use payloads::RunPayloads;
-use records::Receipt;
-use responder::WriteResponder;
+pub(in crate::axi) use records::Receipt;
+pub(in crate::axi) use responder::WriteResponder;
 use sender::RunSender;
 use splitter::StrobeSplitter;
 

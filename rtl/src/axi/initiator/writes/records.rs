@@ -32,5 +32,5 @@ record! {
 
     /// A packet or an empty run, as B needs to know it. The id is last, so that the bits which a
     /// design does not use take no RAM.
-    pub(super) struct Receipt { ends: bool, id: Bits<16> }
+    pub(in crate::axi) struct Receipt { ends: bool, id: Bits<16> }
 }

@@ -9,7 +9,7 @@ use crate::axi::initiator::records::WriteResponse;
 const _: () = assert!(OKAY == 0 && SLVERR | DECERR == DECERR, "the worse of two is their OR");
 
 #[derive(LogicBlock, Default)]
-pub(super) struct WriteResponder {
+pub(in crate::axi) struct WriteResponder {
     pub clock: Signal<In, Domain>,
     pub receipts: Sink<Receipt>,
     pub response: Signal<In, Bits<2>>,

@@ -5,9 +5,8 @@ use scivia_spec::transport::lane;
 
 use super::payloads::Shape;
 use super::records::{Receipt, Run};
-use crate::axi::initiator::booking::Booking;
 use crate::axi::initiator::records::Fate;
-use crate::transport::{Request, Reservation};
+use crate::transport::{Booking, Request, Reservation};
 use crate::window::{Cut, Cutter};
 
 #[derive(LogicBlock, Default)]

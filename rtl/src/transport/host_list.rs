@@ -2,11 +2,11 @@
 
 use scivia_hdl::prelude::*;
 
+use super::threshold::Threshold;
 use crate::Params;
-use crate::transport::threshold::Threshold;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct HostList {
+pub(crate) struct HostList {
     pub peer: Signal<In, Bits<16>>,
     pub absent: Signal<Out, bool>,
     /// One table, if there are any.
@@ -15,7 +15,7 @@ pub(super) struct HostList {
 }
 
 impl HostList {
-    pub(super) fn new(params: &Params) -> Self {
+    pub(crate) fn new(params: &Params) -> Self {
         let ids = params.topology.switches();
         let table = || Rom::new(ids.iter().map(|id| ([id / 64, id % 64], true)));
         Self {

@@ -2,12 +2,12 @@
 
 use stateright::{Model, Property};
 
-use crate::LANES;
-use crate::judge::{IN_ORDER, Judge, ONCE, TRUE_ANSWER, TRUE_OUTCOME};
-use crate::receiver::Receiver;
-use crate::scenario::{Safeguard, Scenario};
-use crate::sender::Sender;
-use crate::wire::{Flight, Network, Packet};
+use super::LANES;
+use super::judge::{IN_ORDER, Judge, ONCE, TRUE_ANSWER, TRUE_OUTCOME};
+use super::receiver::Receiver;
+use super::scenario::{Safeguard, Scenario};
+use super::sender::Sender;
+use super::wire::{Flight, Network, Packet};
 
 pub const ENDS: &str = "once the faults stop, every request ends without a timeout";
 const SUCCEEDS: &str = "every request succeeds";

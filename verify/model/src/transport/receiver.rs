@@ -1,9 +1,9 @@
 //! The receiving node: a record for each lane, and the bridge behind them.
 
-use crate::LANES;
-use crate::judge::Judge;
-use crate::scenario::{Kind, Safeguard, Scenario};
-use crate::wire::{Acknowledgement, Id, LIFETIME, Memory, Packet, Verdict, WINDOW};
+use super::LANES;
+use super::judge::Judge;
+use super::scenario::{Kind, Safeguard, Scenario};
+use super::wire::{Acknowledgement, Id, LIFETIME, Memory, Packet, Verdict, WINDOW};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum State {

@@ -1,7 +1,7 @@
 //! Holds what ran at the receiver against what the sender was told.
 
-use crate::scenario::{Kind, Scenario};
-use crate::wire::{Id, Memory};
+use super::scenario::{Kind, Scenario};
+use super::wire::{Id, Memory};
 
 pub const ONCE: &str = "no write or lock runs twice";
 pub const IN_ORDER: &str = "a lane's requests run in order, and skip only failed ones";

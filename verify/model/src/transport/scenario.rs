@@ -1,6 +1,6 @@
 //! What is checked: the requests, the faults, and the safeguard that is left out, if any.
 
-use crate::wire::{Id, SILENCE};
+use super::wire::{Id, SILENCE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -3,7 +3,7 @@
 use scivia_hdl::prelude::*;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Booking {
+pub(crate) struct Booking {
     pub clock: Signal<In, Domain>,
     /// Not again before the cycle of `done`.
     pub starts: Signal<In, bool>,

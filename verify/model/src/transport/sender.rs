@@ -1,8 +1,8 @@
 //! The sending end of one flow.
 
-use crate::judge::Judge;
-use crate::scenario::{Kind, Safeguard, Scenario};
-use crate::wire::{Acknowledgement, Id, Packet, SILENCE, Verdict, WINDOW};
+use super::judge::Judge;
+use super::scenario::{Kind, Safeguard, Scenario};
+use super::wire::{Acknowledgement, Id, Packet, SILENCE, Verdict, WINDOW};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum State {

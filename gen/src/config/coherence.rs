@@ -1,0 +1,76 @@
+//! The keys of the coherent cache, and their rules.
+
+use schemars::JsonSchema;
+use scivia_spec::axi::{self, OFFSET_BITS, WINDOW_GRAIN};
+use scivia_spec::coherence::{Config, MAX_BYTES, MAX_CACHE_LINES};
+use serde::{Deserialize, Serialize};
+
+use super::host::Offset;
+use super::window::size;
+use crate::units::Count;
+use crate::yaml::{Diagnostic, Document};
+
+/// For `axi4`: a range of every node's memory that every node caches. It needs no export.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Coherence {
+    /// Its first address on `m_axi`: a multiple of 4KiB.
+    pub base: Offset,
+    /// Its bytes on each node: a multiple of 4KiB.
+    pub size: Count<{ WINDOW_GRAIN as usize }, { MAX_BYTES as usize }>,
+    /// Lines of 64 bytes in each node's cache: a power of two, by default 64.
+    #[serde(default = "usual_lines")]
+    pub cache_lines: Count<2, MAX_CACHE_LINES>,
+}
+
+fn usual_lines() -> Count<2, MAX_CACHE_LINES> {
+    Count(64)
+}
+
+impl Coherence {
+    pub(super) fn config(&self) -> Config {
+        Config {
+            base: self.base.0 as u64,
+            size: self.size.0 as u64,
+            cache_lines: self.cache_lines.0,
+        }
+    }
+}
+
+pub(super) fn check(axi: &axi::Config, document: &Document) -> Result<(), Diagnostic> {
+    let Some(Config { base, size: bytes, cache_lines }) = axi.coherence else { return Ok(()) };
+    let near_base = format!("{:#x}", base / WINDOW_GRAIN * WINDOW_GRAIN);
+    let near_size = size(bytes.next_multiple_of(WINDOW_GRAIN) as usize);
+    for (key, value, near) in [("base", base, near_base), ("size", bytes, near_size)] {
+        if !value.is_multiple_of(WINDOW_GRAIN) {
+            let cause = format_args!("{value:#x} is not a multiple of 4KiB");
+            let fix = format_args!("give one, such as `{key}: {near}`");
+            return Err(document.error(&format!("coherence.{key}"), cause, fix));
+        }
+    }
+    if base + bytes > 1 << OFFSET_BITS {
+        let cause =
+            format_args!("{base:#x}+{bytes:#x} runs past the end of {OFFSET_BITS}-bit addresses");
+        return Err(document.conflict(
+            ["coherence.size", "coherence.base"],
+            cause,
+            "move or shorten it",
+        ));
+    }
+    if !cache_lines.is_power_of_two() {
+        let cause = format_args!("{cache_lines} is not a power of two");
+        let fix = format_args!("use `cache_lines: {}`", cache_lines.next_power_of_two());
+        return Err(document.error("coherence.cache_lines", cause, fix));
+    }
+    let forbids = |export: &axi::Export| {
+        !export.is_writable && export.base < base + bytes && base < export.base + export.size
+    };
+    match axi.exports.iter().position(forbids) {
+        Some(index) => Err(document.conflict(
+            ["coherence.base", &format!("host.export.{index}.access")],
+            "the coherent range is always writable, but overlaps a read-only export",
+            "move one of them",
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,54 @@
+//! Times a cache's two long waits.
+
+use scivia_hdl::prelude::*;
+use scivia_spec::coherence::PATIENCE;
+
+use crate::Params;
+use crate::prim::Ticker;
+
+#[derive(LogicBlock, Default)]
+pub(super) struct StepTimer {
+    pub clock: Signal<In, Domain>,
+    pub restarts: Signal<In, bool>,
+    /// No packet from before the restart is alive.
+    pub has_rested: Signal<Out, bool>,
+    pub has_run_out: Signal<Out, bool>,
+    ticker: Ticker,
+    ticks: Reg<Bits<17>>,
+    rested: Reg<bool>,
+    run_out: Reg<bool>,
+    _rest: u64,
+    _patience: u64,
+}
+
+impl StepTimer {
+    pub fn new(params: &Params) -> Self {
+        let timing = params.transport_timing();
+        // The first tick may come at once.
+        let ticks = |cycles: u64| cycles.div_ceil(timing.tick) + 1;
+        let (rest, patience) = (ticks(timing.rest), ticks(PATIENCE * params.timeout));
+        Self {
+            ticker: Ticker::new(timing.tick),
+            ticks: Reg::default().narrow(clog2(rest.max(patience) as usize + 1)),
+            _rest: rest,
+            _patience: patience,
+            ..Self::default()
+        }
+    }
+}
+
+/// Both flags stay until the next restart.
+#[hdl]
+impl Logic for StepTimer {
+    fn update(&mut self) {
+        dff_setup!(self, clock, ticks, rested, run_out);
+        clock!(self, clock, ticker);
+        let ticks = self.ticks.q.val();
+        let goes_on = !self.restarts.val();
+        self.ticks.d.next = if goes_on { ticks + self.ticker.tick.val() } else { 0.into() };
+        self.rested.d.next = goes_on & (self.rested.q.val() | (ticks == self._rest));
+        self.run_out.d.next = goes_on & (self.run_out.q.val() | (ticks == self._patience));
+        self.has_rested.next = self.rested.q.val();
+        self.has_run_out.next = self.run_out.q.val();
+    }
+}
