@@ -17,6 +17,7 @@ mod ranks;
 mod routes;
 mod run;
 mod scale;
+mod sharing;
 mod sim;
 mod soak;
 mod sweep;

@@ -53,10 +53,10 @@ def blur_undefined_bytes(reads: Any) -> None:
 
 
 class AxiHost:
-    """Every export but the last has memory behind it, which starts with random bytes."""
+    """Each of `ranges` has memory behind it, which starts with random bytes."""
 
     def __init__(
-        self, cluster: HierarchyObject, node: int, keys: dict[str, Any], header: Header
+        self, cluster: HierarchyObject, node: int, keys: dict[str, Any], ranges: list[dict[str, int]], header: Header
     ) -> None:
         self.node = node
         self.irq = getattr(cluster, f"n{node}_irq")
@@ -64,10 +64,10 @@ class AxiHost:
         self._header = header
         space = AddressSpace(2**48)
         self.memories = []
-        for export in keys["export"][:-1]:
-            memory = MemoryRegion(export["size"])
-            memory[:] = random.randbytes(export["size"])
-            space.register_region(memory, export["base"])
+        for span in ranges:
+            memory = MemoryRegion(span["size"])
+            memory[:] = random.randbytes(span["size"])
+            space.register_region(memory, span["base"])
             self.memories.append(memory)
 
         def port(name: str) -> tuple[Any, ...]:

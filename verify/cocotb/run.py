@@ -1,17 +1,23 @@
 """Runs a bench on Icarus: `python3 run.py DIR [SEED]`.
 
-DIR is `gen`'s output for a ring of 2 PCI Express nodes, or for AXI4 nodes with axi.yaml's exports.
+DIR is `gen`'s output for a ring of 2 PCI Express nodes, for AXI4 nodes with axi.yaml's exports,
+or for coherent ones with a register port.
 """
 
 import json
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
-BENCHES = {"pcie": "test_two_nodes", "axi4": "test_axi_nodes"}
+
+def bench_for(config: dict[str, Any]) -> str:
+    if "coherence" in config:
+        return "test_coherent_nodes"
+    return "test_axi_nodes" if config["host"]["bus"] == "axi4" else "test_two_nodes"
 
 
 def passes(design: Path, seed: int) -> bool:
@@ -25,7 +31,7 @@ def passes(design: Path, seed: int) -> bool:
             timescale=("1ns", "1ps"),
         )
         results = icarus.test(
-            test_module=BENCHES[manifest["config"]["host"]["bus"]],
+            test_module=bench_for(manifest["config"]),
             hdl_toplevel=manifest["cluster"],
             seed=seed,
             extra_env={

@@ -22,6 +22,11 @@ fn outside_axi_masters_and_memories_share_through_bit_errors_and_a_cut() {
     assert_bench_passes(include_str!("../cocotb/axi.yaml"));
 }
 
+#[test]
+fn outside_axi_masters_count_under_a_coherent_lock_through_bit_errors_and_a_cut() {
+    assert_bench_passes(include_str!("../cocotb/coherent.yaml"));
+}
+
 fn assert_bench_passes(yaml: &str) {
     let folder = tempfile::tempdir().unwrap();
     let design = Design::parse(yaml).unwrap();

@@ -8,7 +8,7 @@ use crate::Error;
 
 /// The largest aligned block, up to the RAM's size, that every node can write on the next.
 pub(super) fn choose(axi: &Config, nodes: usize) -> Result<Region, Error> {
-    if !axi.exports.iter().any(|export| export.is_writable) {
+    if !axi.uncached_exports().iter().any(|export| export.is_writable) {
         return Err(unfit(
             "host.export: the self-test writes to the next node, which exports nothing writable",
             "add `export: [{base: 0x0, size: 4KiB, access: rw}]` under `host`",
@@ -38,7 +38,7 @@ pub(super) fn choose(axi: &Config, nodes: usize) -> Result<Region, Error> {
 fn address(axi: &Config, node: u16, bytes: u64) -> Option<u64> {
     let windows = axi.windows.iter().filter(|window| window.node == node);
     let starts = || windows.clone().map(|window| window.offset).chain([0]);
-    axi.exports.iter().filter(|export| export.is_writable).find_map(|export| {
+    axi.uncached_exports().iter().filter(|export| export.is_writable).find_map(|export| {
         // A window's grain is no less than the block, so it holds all of the block or none.
         let blocks = starts().map(|start| start.max(export.base).next_multiple_of(bytes));
         let mut exported = blocks.filter(|block| block + bytes <= export.base + export.size);

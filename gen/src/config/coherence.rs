@@ -5,7 +5,6 @@ use scivia_spec::axi::{self, OFFSET_BITS, WINDOW_GRAIN};
 use scivia_spec::coherence::{Config, MAX_BYTES, MAX_CACHE_LINES};
 use serde::{Deserialize, Serialize};
 
-use super::host::Offset;
 use super::window::size;
 use crate::units::Count;
 use crate::yaml::{Diagnostic, Document};
@@ -15,7 +14,7 @@ use crate::yaml::{Diagnostic, Document};
 #[serde(deny_unknown_fields)]
 pub(crate) struct Coherence {
     /// Its first address on `m_axi`: a multiple of 4KiB.
-    pub base: Offset,
+    pub base: Count<0, { (1 << OFFSET_BITS) - WINDOW_GRAIN as usize }>,
     /// Its bytes on each node: a multiple of 4KiB.
     pub size: Count<{ WINDOW_GRAIN as usize }, { MAX_BYTES as usize }>,
     /// Lines of 64 bytes in each node's cache: a power of two, by default 64.

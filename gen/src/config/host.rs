@@ -13,7 +13,7 @@ use crate::{
 };
 
 type Address = Count<0, { usize::MAX }>;
-pub(super) type Offset = Count<0, { (1 << OFFSET_BITS) - 1 }>;
+type Offset = Count<0, { (1 << OFFSET_BITS) - 1 }>;
 type Size = Count<1, { 1 << OFFSET_BITS }>;
 type AddressBits = Count<12, 64>;
 type IdBits = Count<1, 16>;

@@ -35,6 +35,7 @@ fn the_keys_reach_the_hardware_as_written_and_are_printed_so() {
         address_bits: 33,
         id_bits: 3,
         has_register_port: true,
+        coherence: None,
         exports: vec![
             Export { base: 0x1300, size: 768, is_writable: false },
             Export { base: 0, size: 4096, is_writable: true },

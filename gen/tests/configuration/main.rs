@@ -1,6 +1,7 @@
 //! From YAML to a design, or to an error that helps.
 
 mod address_map;
+mod coherence;
 mod hard_block;
 mod limits;
 mod mistakes;

@@ -147,12 +147,6 @@ fn a_topology_that_is_no_cluster_is_refused() {
 }
 
 #[test]
-fn a_feature_that_does_not_exist_is_refused_by_name() {
-    let text = on_ring("coherence: {size: 64KiB}");
-    assert_mentions(refusal(&text).lines().next().unwrap(), &["coherence", "not supported yet"]);
-}
-
-#[test]
 fn keys_that_do_not_suit_the_phy_are_refused() {
     for (link, mentions) in [
         ("lanes: 4", ["link.lanes", "`phy: narrow`"]),

@@ -26,6 +26,8 @@ pub(super) struct LineLedger<T: Pack> {
     clearing: Reg<bool>,
     peeking: Reg<bool>,
     showing: Reg<bool>,
+    /// The entry that the prover follows has been written since the last sweep began.
+    is_swept: Ghost<Reg<bool>>,
     _last: u64,
 }
 
@@ -78,5 +80,23 @@ impl<T: Pack> Logic for LineLedger<T> {
         } else if self.reads.val() {
             self.address.d.next = self.wanted.val();
         }
+    }
+
+    fn check(&mut self) {
+        assume("is_left_alone_while_it_is_busy", self.may_read.val() | !self.reads.val());
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, is_swept);
+        let index = any_constant::<Bits<16>>() & self._last;
+        let is_blank = !self.entries.write_data.val().resize::<128>().any();
+        let blanks = self.entries.write_enable.val()
+            & (self.entries.write_address.val() == index)
+            & is_blank;
+        let is_swept = self.is_swept.q.val();
+        self.is_swept.d.next = !self.clears.val() & (is_swept | blanks);
+        assert("clears_every_entry", is_swept | (self.is_clearing.val() & (address <= index)));
+        assert("reads_no_entry_as_it_is_written", !self.entries.write_enable.val() | !peeks);
+        cover("sweeps", is_swept);
     }
 }

@@ -43,7 +43,7 @@ pub(crate) struct Coherence {
     pub node_id: Signal<In, Bits<16>>,
     /// The first waits least.
     pub clients: [CachePort; CLIENTS],
-    /// The line that is granted, or that is written or changes its state as it `disturbs`.
+    /// The line that is granted. With `disturbs`, it was written or changed its state in the last cycle.
     pub visited: Signal<Out, Line>,
     pub disturbs: Signal<Out, bool>,
     pub memory: MemoryClient,

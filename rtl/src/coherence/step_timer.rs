@@ -17,6 +17,7 @@ pub(super) struct StepTimer {
     ticks: Reg<Bits<17>>,
     rested: Reg<bool>,
     run_out: Reg<bool>,
+    elapsed: Ghost<Reg<Bits<18>>>,
     _rest: u64,
     _patience: u64,
 }
@@ -50,5 +51,27 @@ impl Logic for StepTimer {
         self.run_out.d.next = goes_on & (self.run_out.q.val() | (ticks == self._patience));
         self.has_rested.next = self.rested.q.val();
         self.has_run_out.next = self.run_out.q.val();
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, elapsed);
+        let elapsed = self.elapsed.q.val();
+        let is_long = (elapsed >= self._rest) & (elapsed >= self._patience);
+        self.elapsed.d.next =
+            if goes_on { elapsed + (self.ticker.tick.val() & !is_long) } else { 0.into() };
+        let flags = concat::<2>((self.has_rested.val(), self.has_run_out.val()));
+        let due = concat::<2>((elapsed >= self._rest, elapsed >= self._patience));
+        assert(
+            "counts_every_tick_since_the_restart",
+            flags.all() | (ticks.resize::<18>() == elapsed),
+        );
+        assert("tells_when_each_wait_is_over", flags == past(if goes_on { due } else { 0.into() }));
+        assert("tells_no_sooner", !(flags & !due).any());
+        assert(
+            "tells_within_a_tick",
+            (self.has_rested.val() | (elapsed <= self._rest))
+                & (self.has_run_out.val() | (elapsed <= self._patience)),
+        );
+        cover("counts", ticks.any());
     }
 }

@@ -54,7 +54,8 @@ fn mend(draft: &mut Draft, path: &str, help: &str) -> bool {
     let offers = Vec::from_iter(quoted.chain(frequencies).filter_map(offer));
     let is_in_list = path.split('.').any(|key| key.parse::<usize>().is_ok());
     if offers.is_empty() || is_in_list || help.starts_with("remove") {
-        return draft.remove(path);
+        let is_required = ["coherence.base", "coherence.size"].contains(&path);
+        return draft.remove(if is_required { section } else { path });
     }
     let (path, value) = offers[draft.taste % offers.len()].clone();
     draft.set(&path, value);

@@ -30,6 +30,10 @@ pub fn any_draft() -> impl Strategy<Value = Draft> {
             for (path, value) in values {
                 value.into_iter().for_each(|value| draft.set(&path, value));
             }
+            // The section has two keys without a default, and most designs do not have it.
+            if ["base", "size"].iter().any(|key| draft.keys["coherence"][key].is_null()) {
+                draft.remove("coherence");
+            }
             let bits = draft.keys["host"]["address_bits"].as_u64().unwrap_or(64);
             for (path, ranges) in map.lists(bits.clamp(12, 64) as u32, &hosts) {
                 if !ranges.is_empty() {

@@ -25,6 +25,7 @@ pub fn proofs() -> Vec<Proof> {
         arbiter("write_gate", "waiting", "0"),
         arbiter("output_arbiter", "other_waits", "0"),
         arbiter("outlet", "serves_probe", "0"),
+        arbiter("usher", "turns.favoured", "0"),
         arbiter("merger", "fired", "0"),
         arbiter("completer", "listed", "0"),
         Proof { without: &["occupancy"], ..arbiter("job_list", "side_turn", "0") },

@@ -35,7 +35,16 @@ impl Proof {
 }
 
 pub fn proofs() -> Vec<Proof> {
-    [of_the_network(), of_the_bridge(), of_the_mailboxes(), of_the_phys()].concat()
+    [of_the_network(), of_the_bridge(), of_the_mailboxes(), of_the_caches(), of_the_phys()].concat()
+}
+
+fn of_the_caches() -> Vec<Proof> {
+    vec![
+        contract("step_timer", "counts_every_tick_since_the_restart", &["counts"], "ticks")
+            .without(&["ticker"]),
+        contract("line_hold", "holds_until_it_is_disturbed_or_old", &["holds"], "holding"),
+        contract("line_ledger", "clears_every_entry", &["sweeps"], "sweeps"),
+    ]
 }
 
 fn of_the_network() -> Vec<Proof> {

@@ -88,7 +88,9 @@ pub(super) fn goals_among(modules: &[Module], design: &Design, proofs: &[Proof])
             params: design.params(),
         }
     };
-    let pairs = proofs.iter().flat_map(|proof| modules.iter().map(move |module| (module, proof)));
+    let params = design.params();
+    let wanted = proofs.iter().filter(|proof| (proof.only_if)(&params));
+    let pairs = wanted.flat_map(|proof| modules.iter().map(move |module| (module, proof)));
     let applicable = pairs.filter(|(module, proof)| proof.applies_to(module));
     applicable.map(|(module, proof)| goal(module, proof)).collect()
 }

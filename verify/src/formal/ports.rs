@@ -15,6 +15,21 @@ const PORT: Proof = Proof {
     ..Proof::USUAL
 };
 
+const NODE: Proof = Proof {
+    block: "node",
+    promise: "axi_ports_hold_what_they_offer",
+    covers: &["s_axi_answer_waits"],
+    fault: Fault {
+        wire: "bridge.initiator.reads.responder.advances",
+        value: "~0",
+        breaks: "s_axi_r_stays_until_ready",
+    },
+    without: &["network", "transport", "axi_registers"],
+    ignoring: &["bridge.*"],
+    only_if: |params| params.coherence().is_none(),
+    ..PORT
+};
+
 const BOOKING: &str = "*.booking.assume_reservation_has_one_answer";
 
 pub fn proofs() -> Vec<Proof> {
@@ -38,18 +53,22 @@ pub fn proofs() -> Vec<Proof> {
             ],
             ..PORT
         },
+        NODE,
         Proof {
-            block: "node",
-            promise: "axi_ports_hold_what_they_offer",
-            covers: &["s_axi_answer_waits"],
-            fault: Fault {
-                wire: "bridge.initiator.reads.responder.advances",
-                value: "~0",
-                breaks: "s_axi_r_stays_until_ready",
-            },
-            without: &["network", "transport", "axi_registers"],
-            ignoring: &["bridge.*"],
-            ..PORT
+            without: &[
+                "network",
+                "transport",
+                "axi_registers",
+                "cache",
+                "messenger",
+                "step_desk",
+                "home_keeper",
+                "lock_alu",
+            ],
+            granting: &["bridge.front.assume_*", "bridge.share.assume_*"],
+            only_if: |params| params.coherence().is_some(),
+            notes: &["given the rules between the cache's blocks, which only simulation checks"],
+            ..NODE
         },
         Proof {
             block: "axi_writes",

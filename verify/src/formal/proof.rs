@@ -27,6 +27,8 @@ pub struct Proof {
     /// Makes the design on which to look for the covers and the broken variant, if they take too many
     /// cycles on a large one.
     pub shrink: Option<fn(&mut Params)>,
+    /// The designs that it is for.
+    pub only_if: fn(&Params) -> bool,
     /// Whatever makes it weaker than its name says, for the report.
     pub notes: &'static [&'static str],
 }
@@ -45,6 +47,7 @@ impl Proof {
         granting: &[],
         implies: &[],
         shrink: None,
+        only_if: |_| true,
         notes: &[],
     };
 

@@ -4,6 +4,7 @@ mod axi_cluster;
 mod axi_initiator;
 mod axi_target;
 mod cluster;
+mod coherence;
 mod counters;
 mod export;
 mod fabric;
@@ -50,6 +51,7 @@ pub fn built_in() -> Vec<Property> {
     all.extend(only_if(is_pcie, cluster::properties()));
     all.extend(only_if(is_pcie, processes::properties()));
     all.extend(only_if(is_axi, axi_cluster::properties()));
+    all.extend(coherence::properties());
     all.extend(fuzz::properties());
     all
 }

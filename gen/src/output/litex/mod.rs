@@ -28,7 +28,8 @@ fn class(design: &Design, module: &Module) -> String {
     let has_bus = ports.iter().any(|port| port.name.starts_with("s_axi_"));
     if let Some(axi) = design.params().axi.filter(|_| has_bus) {
         text += &ranges("WINDOWS", axi.windows.iter().map(|window| (window.base, window.size)));
-        text += &ranges("EXPORTS", axi.exports.iter().map(|export| (export.base, export.size)));
+        let exports = axi.uncached_exports().into_iter().map(|export| (export.base, export.size));
+        text += &ranges("EXPORTS", exports.chain(axi.coherence.map(|it| (it.base, it.size))));
     }
     text
 }

@@ -178,4 +178,9 @@ impl Logic for CacheFront {
         self.writer.is_reserved.next = self.reservations.is_reserved.val();
         self.busy.next = self.ar.busy.val() | self.aw.busy.val();
     }
+
+    fn check(&mut self) {
+        assume("one_way_has_beats", !(has_beat & self.plain.rvalid.val()));
+        assume("one_way_has_responses", !(has_response & self.plain.bvalid.val()));
+    }
 }

@@ -156,6 +156,13 @@ impl Logic for PortShare {
     }
 
     fn check(&mut self) {
+        let has_begun = aw_has_left | w_has_left;
+        let is_early =
+            (aw_has_left & awvalid) | (w_has_left & wvalid) | (wvalid & !awvalid & !has_begun);
+        assume("writes_go_one_after_another", !is_early & !(w_has_left & !awvalid));
+        if past(has_ar | has_both) & (has_ar | has_both) {
+            assume("line_is_steady", address == past(address));
+        }
         cover("coherent_read_waits_for_the_target", self.wants_read.q.val());
         cover("coherent_write_waits_for_the_target", self.wants_write.q.val());
     }

@@ -17,6 +17,8 @@ pub(super) struct LineHold {
     holding: Reg<bool>,
     held: DataReg<Slot>,
     age: DataReg<Bits<8>>,
+    left: Ghost<Reg<Bits<9>>>,
+    owed: Ghost<Reg<Slot>>,
 }
 
 /// Holds one slot, until it is disturbed or [`HOLD_CYCLES`] have passed. Only a miss starts a hold,
@@ -35,5 +37,28 @@ impl Logic for LineHold {
         } else if (is_held & self.disturbs.val()) | (self.age.q.val() == HOLD_CYCLES - 1) {
             self.holding.d.next = false;
         }
+    }
+
+    fn prove(&mut self) {
+        dff_setup!(self, clock, left, owed);
+        let left = self.left.q.val();
+        let is_owed = left.any() & (self.owed.q.val() == self.slot.val());
+        if self.starts.val() {
+            self.left.d.next = HOLD_CYCLES.into();
+            self.owed.d.next = self.slot.val();
+        } else {
+            self.left.d.next = if is_owed & self.disturbs.val() {
+                0.into()
+            } else {
+                left - left.any().resize::<9>()
+            };
+        }
+        assert("holds_until_it_is_disturbed_or_old", self.is_held.val() == is_owed);
+        assert("knows_that_it_holds", self.holding.q.val() == left.any());
+        if left.any() {
+            let is_in_step = self.age.q.val().resize::<10>() + left.resize::<10>() == HOLD_CYCLES;
+            assert("counts_the_hold", is_in_step & (self.held.q.val() == self.owed.q.val()));
+        }
+        cover("holds", is_owed);
     }
 }

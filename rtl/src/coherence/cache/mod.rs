@@ -14,6 +14,7 @@ mod store;
 mod usher;
 
 use scivia_hdl::prelude::*;
+use scivia_spec::coherence::CacheState;
 
 use super::desk::StepDesk;
 use super::ledger::LineLedger;
@@ -35,7 +36,7 @@ pub(super) struct Cache {
     pub is_open: Signal<In, bool>,
     pub is_alone: Signal<In, bool>,
     pub port: CachePort,
-    /// The line that is granted, or that is written or changes its state as it `disturbs`.
+    /// The line that is granted. With `disturbs`, it was written or changed its state in the last cycle.
     pub visited: Signal<Out, Line>,
     pub disturbs: Signal<Out, bool>,
     /// Other caches' steps.
@@ -60,6 +61,7 @@ pub(super) struct Cache {
     hold: LineHold,
     tag: DataReg<Line>,
     copying_for_desk: Reg<bool>,
+    disturbed: Reg<bool>,
 }
 
 impl Cache {
@@ -81,7 +83,7 @@ impl Cache {
 #[hdl]
 impl Logic for Cache {
     fn update(&mut self) {
-        dff_setup!(self, clock, tag, copying_for_desk);
+        dff_setup!(self, clock, tag, copying_for_desk, disturbed);
         clock!(self, clock, desk, controller, slots, clerk, store, hold);
         ResponderClient::link(&mut self.lane, &mut self.desk.lane);
         PeekPort::<Entry>::link(&mut self.peek, &mut self.slots.peek);
@@ -165,9 +167,18 @@ impl Logic for Cache {
         self.has_word.next = self.store.has_copy.val() & !self.copying_for_desk.q.val();
 
         self.visited.next = self.clerk.entry.val().tag;
-        self.disturbs.next = self.slots.writes.val() | strobes.any();
+        self.disturbed.d.next = self.slots.writes.val() | strobes.any();
+        self.disturbs.next = self.disturbed.q.val();
         self.hold.slot.next = self.slots.index.val().resize::<12>();
         self.hold.starts.next = self.controller.ends_miss.val() & access.holds;
         self.hold.disturbs.next = self.disturbs.val();
+    }
+
+    fn check(&mut self) {
+        let state = self.clerk.entry.val().links.state;
+        assert(
+            "writes_only_its_own_dirty_line",
+            !strobes.any() | (state == CacheState::OnlyDirty as u64),
+        );
     }
 }

@@ -17,6 +17,7 @@ pub(in crate::coherence) struct Usher {
     /// One-hot among all but the first, whose turn it is otherwise.
     served: Reg<Bits<SEATS>>,
     asking: Signal<Local, Bits<SEATS>>,
+    client: Ghost<Patience>,
 }
 
 /// Serves them in turn. When none asks it waits at the first, who so loses no cycle.
@@ -55,5 +56,21 @@ impl Logic for Usher {
             self.served.d.next = self.turns.grant.val().replace_bit(0, false);
         }
         self.busy.next = self.asking.val().any();
+    }
+
+    /// The first seat may be served once out of turn, since the usher waits there.
+    fn prove(&mut self) {
+        clock!(self, clock, client);
+        let client = any_constant::<Bits<2>>();
+        self.client.waits.next = false;
+        for i in 0..SEATS {
+            let is_answered = self.clients[i].granted.val() | self.clients[i].fails.val();
+            if client == i as u64 {
+                self.client.waits.next = self.clients[i].asks.val() & !is_answered;
+            }
+        }
+        self.client.chance.next =
+            if self.cache.granted.val() { self.cache.leaves.val() } else { self.cache.fails.val() };
+        self.client.limit.next = bits(SEATS as u64 + 1);
     }
 }

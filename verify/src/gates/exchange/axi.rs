@@ -24,7 +24,7 @@ struct Span {
 /// One for each place at which an export of `node` starts to show.
 fn spans(config: &Config, node: usize) -> Vec<Span> {
     let mut spans = Vec::new();
-    for export in &config.exports {
+    for export in config.uncached_exports() {
         let exported = export.base..export.base + export.size;
         let starts = config.windows.iter().map(|window| window.offset).chain([export.base]);
         spans.extend(starts.filter(|start| exported.contains(start)).filter_map(|offset| {
@@ -129,13 +129,47 @@ impl Exchange<'_> {
         Ok(())
     }
 
+    /// Both nodes write and read a line of each, lock it, and write it back.
+    pub(super) fn cached_lines(&mut self, pair: [usize; 2]) -> Verdict {
+        let Some(cached) = self.config().coherence else { return Ok(()) };
+        for way @ [from, to] in both_ways(pair) {
+            let Some(address) = self.config().address_of(to as u16, cached.base) else {
+                self.notes.insert("coherent lines were left out for want of a window".into());
+                continue;
+            };
+            let bytes = self.bytes(100);
+            self.cluster.axi_read(to, address, 8)?;
+            self.cluster.axi_write(from, address, &bytes)?;
+            ensure(self.cluster.axi_read(to, address, bytes.len())?.bytes == bytes, way, "a line")?;
+            self.has_delivered = true;
+
+            let mut burst = Burst::new(BurstKind::Incr, address, 8, 1);
+            burst.is_exclusive = true;
+            let read = self.cluster.manager(to).read_burst(burst);
+            let beats =
+                [WriteBeat { data: self.cluster.axi_wait(to, read)?.value(), strobes: 0xff }];
+            let written = self.cluster.manager(to).write_burst(burst, &beats);
+            let response = self.cluster.axi_wait(to, written)?.response;
+            ensure(response == Response::ExOkay, way, "an exclusive write")?;
+            if has_registers(self.cluster.design()) {
+                let (_, atomic) = self.locks(cached.base)[2];
+                let old = self.cluster.axi_atomic(from, to as u16, atomic)??;
+                self.cluster.flush_caches()?;
+                let after = self.cluster.ram(to).read(cached.base, 8);
+                ensure(is_applied(atomic, old, &bytes[..8], &after), way, "a cached lock")?;
+            }
+        }
+        Ok(())
+    }
+
     /// An address that leads to `node`, and to none of its exports.
     fn unexported(&self, node: usize) -> Option<u64> {
-        let Config { exports, windows, .. } = self.config();
+        let Config { exports, windows, coherence, .. } = self.config();
         let ends = exports.iter().map(|export| export.base + export.size);
         let offsets = ends.chain(windows.iter().map(|window| window.offset)).chain([0]);
         let is_free = |offset: &u64| {
             offset >> scivia_spec::axi::OFFSET_BITS == 0
+                && !coherence.is_some_and(|cached| cached.holds(*offset))
                 && exports.iter().all(|export| offset.wrapping_sub(export.base) >= export.size)
         };
         offsets.filter(is_free).find_map(|offset| self.config().address_of(node as u16, offset))
@@ -143,7 +177,7 @@ impl Exchange<'_> {
 
     /// With every interrupt enabled.
     pub(super) fn locks_by_registers(&mut self, pair: [usize; 2]) -> Verdict {
-        let export = self.config().exports.iter().find(|export| export.is_writable).copied();
+        let export = self.config().uncached_exports().into_iter().find(|export| export.is_writable);
         let Some(export) = export.filter(|_| has_registers(self.cluster.design())) else {
             self.notes.insert("atomics need a writable export, and a way to the registers".into());
             return Ok(());

@@ -37,6 +37,7 @@ impl<'a> Exchange<'a> {
     pub fn everything(&mut self, pair: [usize; 2]) -> Verdict {
         if is_axi(self.cluster.design()) {
             self.odd_bursts(pair)?;
+            self.cached_lines(pair)?;
             self.locks_by_registers(pair)
         } else {
             self.messages(pair)?;

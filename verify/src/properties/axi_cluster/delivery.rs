@@ -8,7 +8,7 @@ use crate::prelude::*;
 use crate::properties::cluster::noise;
 
 /// As users run a cluster: with both kinds of rerouting.
-pub(super) fn managed(rig: &Rig) -> Setup {
+pub(in crate::properties) fn managed(rig: &Rig) -> Setup {
     Setup { reroute: Reroute::Both, ..rig.setup() }
 }
 

@@ -13,7 +13,7 @@ pub(super) const PAGE: u64 = 4096;
 pub(super) type Place = (usize, u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(in crate::properties) enum Fate {
     Memory {
         place: Place,
         is_writable: bool,
@@ -26,12 +26,12 @@ pub(super) enum Fate {
 
 /// Addresses of `s_axi` for bursts to lie in. Each range is within a page.
 #[derive(Clone, Default)]
-pub(super) struct Aim {
+pub(in crate::properties) struct Aim {
     pub writes: Vec<Range<u64>>,
     pub reads: Vec<Range<u64>>,
 }
 
-pub(super) struct Map<'a> {
+pub(in crate::properties) struct Map<'a> {
     design: &'a Design,
     pub config: &'a Config,
     pub exports: Vec<Export>,

@@ -12,6 +12,9 @@ mod traffic;
 mod windows;
 
 use crate::Property;
+pub(super) use delivery::managed;
+pub(super) use map::{Fate, Map};
+pub(super) use requests::{Request, any_request};
 
 /// The design of their tests.
 #[cfg(test)]

@@ -100,7 +100,7 @@ impl<'a> Oracle<'a> {
     /// A beat has reached the memory of `node`.
     pub fn touched(&mut self, node: usize, touch: Touch, now: u64) {
         let offset = touch.burst.beat_address(touch.beat);
-        let mut exports = self.map.config.exports.iter();
+        let mut exports = self.map.exports.iter();
         let export = exports.find(|export| offset.wrapping_sub(export.base) < export.size);
         let is_allowed = export.is_some_and(|export| export.is_writable || !touch.is_write);
         assert!(is_allowed, "node {node} went outside its exports: {touch:x?}");

@@ -14,7 +14,7 @@ const MOST_SENDERS: usize = 16;
 
 /// A burst that fits itself to the range that it is given.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Request {
+pub(in crate::properties) struct Request {
     pub is_write: bool,
     /// Chooses the range, and the place in it.
     pub range: usize,
@@ -61,7 +61,7 @@ impl Request {
     }
 }
 
-fn any_request() -> impl Strategy<Value = Request> {
+pub(in crate::properties) fn any_request() -> impl Strategy<Value = Request> {
     let shape = (
         select(&[BurstKind::Incr, BurstKind::Incr, BurstKind::Wrap, BurstKind::Fixed]),
         select(&[8, 8, 8, 4, 2, 1]),

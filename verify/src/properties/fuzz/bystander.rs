@@ -169,7 +169,7 @@ fn block(buffer: Buffer, index: usize, length: usize) -> Buffer {
 /// The address and the offset of a block of `node` that hosts may write. It keeps off the edges of its
 /// export if it can.
 pub(super) fn writable_block(config: &Config, node: usize) -> Option<(u64, u64)> {
-    config.exports.iter().filter(|export| export.is_writable).find_map(|export| {
+    config.uncached_exports().iter().filter(|export| export.is_writable).find_map(|export| {
         let middle = export.base + export.size / 2 / EXPORT_GRAIN * EXPORT_GRAIN;
         let shown = config.windows.iter().map(|window| window.offset.max(export.base));
         let mut offsets =

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use scivia_spec::coherence::{Step, offset};
 use scivia_spec::export::{self, LONG_READ};
 use scivia_spec::lock::{Lock, Width};
 use scivia_spec::packet::command::{self, DATA_SIZES, EXTENDED_BYTES};
@@ -190,6 +191,19 @@ pub(super) fn any_datagram(dice: &mut Dice) -> (u64, Draft) {
     let size = 1 + dice.below(3);
     let offset = dice.up_to(DATA_SIZES[size as usize] as u64 + 1);
     (lane::DATAGRAMS, Draft { command: command::MESSAGE00 + size, offset, extension: None })
+}
+
+/// A coherent step, about one of the first lines or one near the range's end. Most are well formed.
+pub(super) fn any_step(dice: &mut Dice, lines: u64) -> (u64, Draft) {
+    let step = dice.below(offset::STEP.max() + 1);
+    let line = if dice.chance(80) { dice.below(3) } else { lines - 1 + dice.below(3) };
+    let offset = offset::STEP.put(step)
+        | offset::POINTER.put(dice.up_to(offset::POINTER.max()))
+        | offset::HOME.put(dice.up_to(offset::HOME.max()))
+        | offset::LINE.put(line.min(offset::LINE.max()));
+    let command = if step == Step::WriteBack as u64 { command::CWRITE64 } else { command::CSTEP };
+    let lane = if step <= Step::RollCall as u64 { lane::HOMES } else { lane::CACHES };
+    (lane, Draft { command, offset, extension: None })
 }
 
 /// Any request at all, on any lane.

@@ -131,6 +131,13 @@ mod holds {
     }
 
     #[test]
+    fn on_caches_and_directories() {
+        let mut packets = properties();
+        packets.retain(|property| property.name().contains("packets"));
+        assert_holds(&packets, crate::properties::coherence::RING);
+    }
+
+    #[test]
     fn on_stewards() {
         let mut errands = properties();
         errands.retain(|property| property.name().contains("errands"));

@@ -90,6 +90,8 @@ struct Siege {
     /// The offsets of the victim's exports, and those that are the bystander's.
     areas: Vec<Range<u64>>,
     spared: Range<u64>,
+    /// Of its coherent range.
+    lines: u64,
 }
 
 impl Siege {
@@ -104,6 +106,7 @@ impl Siege {
             rogue: Rogue::new(scene),
             forger: Forger::new(scene.peer, scene.victim),
             areas: areas.collect(),
+            lines: scene.rig.design().params().coherence().map_or(0, |it| it.lines() as u64),
             spared: scene.bystander.as_ref().map_or(0..0, Bystander::offsets),
         }
     }
@@ -118,6 +121,7 @@ impl Siege {
                 return self.send(scene, packet, SPOILT);
             }
             (3..13, Some(process)) if self.forger.is_open(lane::VIA) => process.message(scene),
+            (3..9, _) if self.lines > 0 => forger::any_step(dice, self.lines),
             _ => forger::any_access(dice, &self.areas),
         };
         self.request(scene, lane, draft);
