@@ -212,12 +212,9 @@ impl Logic for Messenger {
     }
 
     fn check(&mut self) {
-        if self.heard.fires() {
+        if past(trip == Trip::Hearing) {
             cover("error_line_lost", ending.status == coherence::LOST);
-            cover(
-                "error_step_refused_too_long",
-                past(trip == Trip::Hearing) & (ending.status == status::TIMEOUT),
-            );
+            cover("error_step_refused_too_long", ending.status == status::TIMEOUT);
         }
         cover("error_step_timed_out", trip == Trip::Resting);
     }

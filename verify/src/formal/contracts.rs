@@ -43,7 +43,7 @@ fn of_the_caches() -> Vec<Proof> {
         contract("step_timer", "counts_every_tick_since_the_restart", &["counts"], "ticks")
             .without(&["ticker"]),
         contract("line_hold", "holds_until_it_is_disturbed_or_old", &["holds"], "holding"),
-        contract("line_ledger", "clears_every_entry", &["sweeps"], "sweeps"),
+        contract("line_ledger", "clears_every_entry", &["sweeps"], "clearing"),
     ]
 }
 

@@ -64,10 +64,10 @@ impl<'a> Model<'a> {
         script.extend(goal.cut.iter().map(|module| format!("cutpoint t:{}_{module}", rtl.name())));
         // Before it flattens, a contract is still told by the module that it is in.
         script.push(format!("chformal -assume2assert {top} %n; flatten"));
-        let ignored = LEFT_TO_THEIR_BLOCKS.iter().chain(goal.proof.ignoring);
-        script.extend(ignored.map(|pattern| format!("chformal -assert -remove c:{pattern}")));
         let granted = goal.proof.granting.iter();
         script.extend(granted.map(|pattern| format!("chformal -assert2assume c:{pattern}")));
+        let ignored = LEFT_TO_THEIR_BLOCKS.iter().chain(goal.proof.ignoring);
+        script.extend(ignored.map(|pattern| format!("chformal -assert -remove c:{pattern}")));
         let lemmas = goal.lemmas.iter().map(|name| format!("c:lemma_{name} c:*.lemma_{name}"));
         script.extend(lemmas.map(|cells| format!("chformal -assert2assume {cells}")));
         let promises = goals.iter().map(|goal| label("assert", goal.proof.fault.breaks));

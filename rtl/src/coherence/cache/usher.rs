@@ -71,6 +71,6 @@ impl Logic for Usher {
         }
         self.client.chance.next =
             if self.cache.granted.val() { self.cache.leaves.val() } else { self.cache.fails.val() };
-        self.client.limit.next = bits(SEATS as u64 + 1);
+        self.client.limit.next = bits(SEATS as u64);
     }
 }

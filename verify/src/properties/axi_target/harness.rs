@@ -166,6 +166,8 @@ impl Harness {
     /// Runs until the block holds no work, and has the oracle judge all that has happened.
     pub fn finish(mut self) -> Result<[VecDeque<Outcome>; 2], Box<dyn Error>> {
         self.until("every result", |harness| harness.lanes.iter().all(Lane::is_done))?;
+        // `occupied` does not show the last answer for the few cycles that it spends in a block RAM.
+        self.run(8)?;
         self.until("the block to empty", |harness| harness.bench.get("occupied") == 0)?;
         self.run(8)?;
         assert!(self.ram.borrow().is_idle(), "a transaction belongs to no request");

@@ -61,10 +61,23 @@ pub(super) fn any_plots(
     design: &Design,
     count: Range<usize>,
 ) -> impl Strategy<Value = Vec<Plot>> + use<> {
-    let pick = (prop::sample::select(homes(design)), 0..1usize << 16, prop::bool::weighted(0.8));
+    plots_that_meet(design, count, 0.8)
+}
+
+/// Two whose first lines have one slot, if any have.
+pub(super) fn any_rivals(design: &Design) -> impl Strategy<Value = Vec<Plot>> + use<> {
+    plots_that_meet(design, 2..3, 1.0)
+}
+
+fn plots_that_meet(
+    design: &Design,
+    count: Range<usize>,
+    chance: f64,
+) -> impl Strategy<Value = Vec<Plot>> + use<> {
+    let pick = (prop::sample::select(homes(design)), 0..1usize << 16, prop::bool::weighted(chance));
     let (design, config) = (design.clone(), config(design));
     vec(pick, count).prop_map(move |picks| {
-        let slots = |plot: &Plot| config.slot(plot.home, plot.lines(&config).start) / 2;
+        let slots = |plot: &Plot| config.slot(plot.home, plot.lines(&config).start);
         let mut chosen: Vec<Plot> = Vec::new();
         for (home, place, collides) in picks {
             let free = Vec::from_iter(plots(&design, home).filter(|plot| !chosen.contains(plot)));

@@ -2,7 +2,7 @@
 
 use scivia_sim::{Event, Floating, Reroute, Setup};
 
-use super::moves::{Game, any_game};
+use super::moves::{Game, any_crowd, any_game};
 use super::players::Players;
 use crate::prelude::*;
 use crate::properties::axi_cluster::managed;
@@ -26,6 +26,10 @@ fn stay_so_under_bit_errors(rig: &Rig, (game, damage): (Game, u8)) -> Verdict {
     players.finish_cleanly()
 }
 
+fn stay_so_when_all_race_for_one_slot(rig: &Rig, (game, damage): (Game, u8)) -> Verdict {
+    stay_so_under_bit_errors(rig, (game, if outlasts_faults(rig.design()) { damage } else { 0 }))
+}
+
 /// A torus goes round its cut. Any other design has it mended.
 fn stay_so_across_a_cut(
     rig: &Rig,
@@ -46,8 +50,9 @@ fn stay_so_across_a_cut(
 properties! {
     design: super::RING;
     needs: super::is_coherent;
-    are_sequentially_consistent(design): 60 cases of any_game(design, 80);
-    stay_so_under_bit_errors(design) if outlasts_faults: 24 cases of (any_game(design, 60), 20..200u8);
+    are_sequentially_consistent(design): 36 cases of any_game(design, 80);
+    stay_so_under_bit_errors(design) if outlasts_faults: 12 cases of (any_game(design, 60), 20..200u8);
+    stay_so_when_all_race_for_one_slot(design): 24 cases of (any_crowd(design, 400), 0..250u8);
     stay_so_across_a_cut(design) if outlasts_faults: 6 cases of (
         any_game(design, 40),
         0..design.rings().len(),

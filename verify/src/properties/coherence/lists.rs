@@ -22,6 +22,18 @@ pub(super) fn check(cluster: &mut Cluster, plots: &[Plot]) -> Result<(), Error> 
     Ok(())
 }
 
+/// The line's state and head.
+pub(super) fn at_home(
+    cluster: &mut Cluster,
+    home: usize,
+    line: usize,
+) -> Result<(HomeState, usize), Error> {
+    cluster.set_axi_register(home, LINE_SELECT, line as u64)?;
+    let entry = cluster.axi_register(home, HOME_ENTRY)?;
+    let state = HomeState::from_code(home_entry::STATE.get(entry)).expect("a state");
+    Ok((state, home_entry::HEAD.get(entry) as usize))
+}
+
 /// Gives the line's state at its home, and its list from the head.
 pub(super) fn walk(
     cluster: &mut Cluster,
@@ -41,10 +53,7 @@ pub(super) fn walk(
             holders.insert(node, (state, back, forw));
         }
     }
-    cluster.set_axi_register(home, LINE_SELECT, line as u64)?;
-    let entry = cluster.axi_register(home, HOME_ENTRY)?;
-    let memory = HomeState::from_code(home_entry::STATE.get(entry)).expect("a state");
-    let mut at = home_entry::HEAD.get(entry) as usize;
+    let (memory, mut at) = at_home(cluster, home, line)?;
     let story =
         format!("line {line} of node {home} is {memory:?} with head {at}, and held as {holders:?}");
 

@@ -2,12 +2,13 @@
 
 use scivia_sim::axi::Response;
 use scivia_sim::{Cluster, Error, Event};
-use scivia_spec::coherence::LINE_BYTES;
+use scivia_spec::coherence::{HomeState, LINE_BYTES, PATIENCE};
 use scivia_spec::lock::{Lock, Width};
 use scivia_spec::registers::{COHERENCE_STATUS, coherence_status};
 use scivia_spec::window::{Atomic, Fault};
 
-use super::arena::{Plot, any_plot, brisk_cluster, players};
+use super::arena::{Plot, any_plot, brisk_cluster, config, players};
+use super::lists;
 use super::moves::{Game, Move, any_game};
 use super::players::Players;
 use crate::designs::has_registers;
@@ -115,6 +116,59 @@ fn line_that_a_reset_has_lost_fails_until_it_is_recovered(
     Ok(assert_works(cluster, &[writer, reader], plot.address)?)
 }
 
+/// The head is reset, and is then the first to come back to the line, whether that was fresh or dirty.
+fn head_that_was_reset_finds_its_line_lost(rig: &Rig, plot: Plot) -> Verdict {
+    let cluster = &mut brisk_cluster(rig)?;
+    let head = *players(rig.design())
+        .iter()
+        .find(|&&node| node != plot.home)
+        .expect("there are two hosts");
+    let access = |cluster: &mut Cluster, address, writes| match writes {
+        true => Ok(store(cluster, head, address, 6)?.is_ok()),
+        false => load(cluster, head, address).map(|value| value.is_some()),
+    };
+    for writes_later in [false, true] {
+        let lines = [(plot.address, false), (plot.address + LINE_BYTES, true)];
+        for (address, writes) in lines {
+            assert!(access(cluster, address, writes)?);
+        }
+        cluster.inject(Event::Reset(head))?;
+        cluster.run(100)?;
+        for (address, _) in lines {
+            assert!(!access(cluster, address, writes_later)?);
+        }
+        for line in plot.lines(&config(rig.design())) {
+            assert_eq!(lists::at_home(cluster, plot.home, line)?.0, HomeState::Lost);
+        }
+        cluster.recover_lines()?;
+    }
+    Ok(())
+}
+
+/// Its predecessor was reset, and so refuses for ever.
+fn tail_that_cannot_leave_gives_up_in_time(
+    rig: &Rig,
+    (plot, [head, tail]): (Plot, [usize; 2]),
+) -> Verdict {
+    let cluster = &mut brisk_cluster(rig)?;
+    load(cluster, tail, plot.address)?;
+    load(cluster, head, plot.address)?;
+    cluster.inject(Event::Reset(head))?;
+    cluster.run(100)?;
+    cluster.await_roll_calls()?;
+    let reply = cluster.axi_write(tail, plot.address, &[7])?;
+    let params = rig.design().params();
+    let (least, timing) = (PATIENCE * params.timeout, params.transport_timing());
+    // The first step may find its flow closed, and wait until that has rested.
+    let most = least.max(timing.rest) + 8 * timing.tick;
+    assert!((least..most).contains(&(reply.ended - reply.started)), "{reply:?}");
+    assert_eq!(reply.response, Response::SlvErr);
+    let [steps, refusals, faults] =
+        cluster.counters(["cache_steps", "cache_refusals", "cache_faults"])?;
+    assert_eq!([steps - refusals, faults], [2, 1]);
+    Ok(())
+}
+
 /// A cut that outlasts the timeout fails a miss, but no hit. A node that starts meanwhile is alone.
 fn node_that_is_cut_off_fails_its_misses(
     rig: &Rig,
@@ -179,6 +233,8 @@ properties! {
         6 cases of (any_game(design, 24), 0..8usize, 100..2500u64);
     line_that_a_reset_has_lost_fails_until_it_is_recovered(design):
         6 cases of (any_plot(design), any_pair(design), any::<[bool; 2]>());
+    head_that_was_reset_finds_its_line_lost(design): 1 cases of any_plot(design);
+    tail_that_cannot_leave_gives_up_in_time(design): 1 cases of (any_plot(design), any_pair(design));
     node_that_is_cut_off_fails_its_misses(design) if is_small_ring: 1 cases of (any_plot(design), any_pair(design));
     errors_of_a_homes_memory_reach_the_requester(design): 4 cases of (
         any_plot(design),

@@ -196,12 +196,13 @@ pub(super) fn any_datagram(dice: &mut Dice) -> (u64, Draft) {
 /// A coherent step, about one of the first lines or one near the range's end. Most are well formed.
 pub(super) fn any_step(dice: &mut Dice, lines: u64) -> (u64, Draft) {
     let step = dice.below(offset::STEP.max() + 1);
-    let line = if dice.chance(80) { dice.below(3) } else { lines - 1 + dice.below(3) };
+    let line = if dice.chance(60) { dice.below(3) } else { lines - 1 + dice.below(3) };
     let offset = offset::STEP.put(step)
         | offset::POINTER.put(dice.up_to(offset::POINTER.max()))
         | offset::HOME.put(dice.up_to(offset::HOME.max()))
         | offset::LINE.put(line.min(offset::LINE.max()));
-    let command = if step == Step::WriteBack as u64 { command::CWRITE64 } else { command::CSTEP };
+    let carries_line = (step == Step::WriteBack as u64) != dice.chance(15);
+    let command = if carries_line { command::CWRITE64 } else { command::CSTEP };
     let lane = if step <= Step::RollCall as u64 { lane::HOMES } else { lane::CACHES };
     (lane, Draft { command, offset, extension: None })
 }
