@@ -10,7 +10,7 @@ const DESIGN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/coherent.yam
 fn a_write_costs_one_more_step_for_each_sharer() {
     let workspace = Workspace::new();
     let report = workspace.scivia(&format!("sharing {DESIGN} -o plots --json")).exits(0).json();
-    assert_eq!(report["cycles"]["write_with_sharers"], json!([0]));
+    assert_eq!(report["cycles"]["write_with_sharers"], json!([100, 233, 302, 369]));
     assert_eq!(workspace.read("plots/sharing.csv").lines().count(), 5);
     assert!(workspace.read("plots/sharing.svg").contains("Other caches"));
 }

@@ -104,7 +104,7 @@ fn of_the_network() -> Vec<Proof> {
         contract("dispatcher", "answers_and_turns_alternate", &["answers"], "answered_last")
             .by(Method::Reachability)
             .without(&["block_fifo"]),
-        contract("hush", "lasts_a_lifetime", &["hushes"], "left"),
+        contract("hush", "lasts_a_lifetime", &["hushes"], "is_spoken"),
     ]
 }
 

@@ -51,7 +51,8 @@ record! {
         listed: bool,
         /// It was refused, took `place` in its lane's line, and has had no delivery since.
         in_line: bool,
-        /// Last, so that the bits which a design does not use take no RAM.
+        /// While it is closed, the era in which it was last told so. Last, so that the bits which a
+        /// design does not use take no RAM.
         place: Bits<13>,
     }
 

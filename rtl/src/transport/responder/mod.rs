@@ -169,6 +169,7 @@ impl Logic for Responder {
         self.referee.status.next = status;
         self.referee.room.next = self.room.val();
         self.referee.hushed.next = self.hush.hushed.val();
+        self.referee.era.next = self.hush.era.val();
         self.referee.line.next = self.parked.line.val();
         self.parked.lanes.next = self.lanes.val();
         self.parked.ticks.next = self.ticks.val();
@@ -180,6 +181,7 @@ impl Logic for Responder {
         let reply = self.referee.reply.val();
         let acknowledges = applies & ruling.acknowledges;
         self.hush.ticks.next = self.ticks.val();
+        self.hush.stamp.next = self.flows.record.val().place.resize::<3>();
         self.hush.says_closed.next = acknowledges & reply.acknowledgement.closed;
         self.replier.node_id.next = self.node_id.val();
         self.replier.lock_lanes.next = self.lock_lanes.val();

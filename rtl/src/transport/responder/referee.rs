@@ -4,6 +4,7 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::command;
 
 use super::flow::{Delivered, History, Line, Reason, ReceiveFlow, ReceiveState, Reply, place_bits};
+use super::hush::Era;
 use crate::Params;
 use crate::transport::format::{Acknowledgement, Arrival, FlowId, Kind, Sequence};
 
@@ -63,6 +64,7 @@ pub(super) struct Referee {
     pub room: Signal<In, Bits<4>>,
     pub line: Signal<In, Line>,
     pub hushed: Signal<In, bool>,
+    pub era: Signal<In, Era>,
     pub ruling: Signal<Out, Ruling>,
     pub updated: Signal<Out, ReceiveFlow>,
     /// A turn's acknowledgement, or the answer to a read.
@@ -159,7 +161,13 @@ impl Logic for Referee {
                 flow.state
             },
             in_line: conflict | (found.waits & !delivers),
-            place: if found.waits { flow.place } else { line.back },
+            place: if is_closed & is_turn {
+                self.era.val().resize::<13>()
+            } else if is_closed | found.waits {
+                flow.place
+            } else {
+                line.back
+            },
             owed: owes | (flow.owed & !is_turn),
             listed: enlists | (flow.listed & !is_turn),
             ..flow

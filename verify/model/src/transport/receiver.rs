@@ -24,6 +24,8 @@ struct Flow {
     /// The result of the last request, if it was a lock.
     saved: Option<Memory>,
     owed: bool,
+    /// Ticks for which its answer "closed" may still be on the way.
+    hushed: u8,
 }
 
 /// A request that the bridge has taken and not yet run.
@@ -40,8 +42,6 @@ pub struct Receiver {
     bridge: [[Option<Ticket>; WINDOW]; LANES],
     /// Ticks left of the silence after a reset.
     silent: u8,
-    /// Ticks for which an answer "closed" may still be on the way.
-    hushed: u8,
 }
 
 impl Receiver {
@@ -62,7 +62,7 @@ impl Receiver {
     pub fn hear(&mut self, scenario: &Scenario, lane: u8, packet: Packet, room: bool) {
         let flow = &mut self.flows[Self::record(scenario, lane)];
         let is_closed = flow.state == State::Closed;
-        if self.silent > 0 || (is_closed && packet == Packet::Open && self.hushed > 0) {
+        if self.silent > 0 || (is_closed && packet == Packet::Open && flow.hushed > 0) {
             return;
         }
         if is_closed && packet != Packet::Open {
@@ -132,7 +132,7 @@ impl Receiver {
             State::Gap | State::Flowing => Verdict::Progress,
         };
         if verdict == Verdict::Closed && scenario.has(Safeguard::Hush) {
-            self.hushed = LIFETIME + 1;
+            flow.hushed = LIFETIME + 1;
         }
         let done = if scenario.has(Safeguard::ResultFirst) { flow.done } else { flow.expect };
         let Flow { statuses, saved: answer, .. } = *flow;
@@ -141,7 +141,7 @@ impl Receiver {
 
     pub fn tick(&mut self) {
         self.silent = self.silent.saturating_sub(1);
-        self.hushed = self.hushed.saturating_sub(1);
+        self.flows.iter_mut().for_each(|flow| flow.hushed = flow.hushed.saturating_sub(1));
     }
 }
 

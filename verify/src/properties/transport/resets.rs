@@ -1,7 +1,7 @@
 //! A node that is reset rejoins by itself, and nothing from before is taken for new.
 
 use scivia_spec::packet::{Packet, command};
-use scivia_spec::transport::{acknowledgement, status};
+use scivia_spec::transport::{acknowledgement, control, status};
 
 use super::delivery::{Step, any_steps, any_weather, assert_no_failure, post_all};
 use super::ledger::Operation;
@@ -96,10 +96,10 @@ fn a_late_result_is_not_taken_for_a_new_request(rig: &Rig, status: u64) -> Verdi
 }
 
 /// Offers the node a packet from itself, and returns the acknowledgement that it sends, if any.
-fn answer_to(testbed: &mut Testbed, command: u64) -> Checked<Option<u64>> {
-    let id = testbed.nodes[0].id;
+fn answer_to(testbed: &mut Testbed, lane: u64, command: u64) -> Checked<Option<u64>> {
+    let (id, control) = (testbed.nodes[0].id, control::LANE.put(lane) as u16);
     testbed.nodes[0].inputs[0]
-        .send(&Packet { target: id, source: id, command, ..Packet::default() }.encode());
+        .send(&Packet { target: id, source: id, command, control, ..Packet::default() }.encode());
     testbed.run(40)?;
     Ok(testbed.network.log.pop().map(|(_, packet)| packet.offset))
 }
@@ -108,15 +108,38 @@ fn a_node_is_silent_after_reset_and_then_closed(rig: &Rig, early: u64) -> Verdic
     let mut testbed = Testbed::asleep(rig, 1, 0)?;
     testbed.network.weather.loss = 100;
     testbed.run(testbed.timing.silence - early)?;
-    assert_eq!(answer_to(&mut testbed, command::OPEN)?, None);
+    assert_eq!(answer_to(&mut testbed, 1, command::OPEN)?, None);
     testbed.run(early)?;
-    assert_eq!(answer_to(&mut testbed, command::MESSAGE00)?, Some(acknowledgement::CLOSED.mask()));
+    assert_eq!(
+        answer_to(&mut testbed, 1, command::MESSAGE00)?,
+        Some(acknowledgement::CLOSED.mask())
+    );
 
     // That answer must be dead before the flow opens.
     testbed.run(testbed.timing.lifetime - early.max(40))?;
-    assert_eq!(answer_to(&mut testbed, command::OPEN)?, None);
-    testbed.run(early + 2 * testbed.timing.tick)?;
-    assert_eq!(answer_to(&mut testbed, command::OPEN)?, Some(acknowledgement::RESEND.mask()));
+    assert_eq!(answer_to(&mut testbed, 1, command::OPEN)?, None);
+    testbed.run(early + testbed.timing.lifetime + 4 * testbed.timing.tick)?;
+    assert_eq!(answer_to(&mut testbed, 1, command::OPEN)?, Some(acknowledgement::RESEND.mask()));
+    Ok(())
+}
+
+/// A reset node's peers hear of it one flow after another, for as long as they like.
+fn a_flow_opens_while_others_are_called_closed(rig: &Rig, start: u64) -> Verdict {
+    let mut testbed = Testbed::asleep(rig, 1, 0)?;
+    let (timing, closed) = (testbed.timing, Some(acknowledgement::CLOSED.mask()));
+    testbed.network.weather.loss = 100;
+    testbed.run(timing.silence + timing.lifetime * start / 100)?;
+    assert_eq!(answer_to(&mut testbed, 1, command::MESSAGE00)?, closed);
+    let era = timing.lifetime.next_multiple_of(timing.tick) + timing.tick;
+    for step in 1..=16 {
+        testbed.run(era / 8 - 39)?;
+        assert_eq!(answer_to(&mut testbed, 2, command::MESSAGE00)?, closed);
+        if step == 6 {
+            assert_eq!(answer_to(&mut testbed, 1, command::OPEN)?, None);
+        }
+    }
+    assert_eq!(answer_to(&mut testbed, 1, command::OPEN)?, Some(acknowledgement::RESEND.mask()));
+    assert_eq!(answer_to(&mut testbed, 2, command::OPEN)?, None);
     Ok(())
 }
 
@@ -139,5 +162,6 @@ properties! {
     requests_open_at_a_reset_fail_and_do_not_run_again: 1 cases of 1..12usize;
     a_late_result_is_not_taken_for_a_new_request: 1 cases of 1..status::TIMEOUT;
     a_node_is_silent_after_reset_and_then_closed: 2 cases of 10..60u64;
+    a_flow_opens_while_others_are_called_closed: 3 cases of 1..800u64;
     requests_made_during_the_silence_wait_for_its_end: 1 cases of any_steps(4);
 }
