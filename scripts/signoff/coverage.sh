@@ -19,10 +19,11 @@ measure() {
     "$(of "sum(len(g['missed']) for g in c['functional'].values())")" "${covers[@]}"
 }
 
-# The two default nodes must hit every cover.
+# The default nodes must hit every cover.
 covers=('<=' 0)
 measure 'PCIe node' 98 90 examples/ring.yaml
 measure 'AXI4 node' 98 90 examples/axi.yaml
+measure 'coherent node' 98 90 examples/coherent.yaml
 covers=()
 measure torus 95 85 examples/torus.yaml
 measure switched 95 85 examples/switched.yaml

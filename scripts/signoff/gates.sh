@@ -17,6 +17,7 @@ gates() {
 }
 
 gates axi
+gates coherent
 gates ring
 gates axi-windows host.register_port=true
 for phy in elastic ddr16 narrow stream; do
@@ -30,7 +31,7 @@ total() {
   echo "[$(paste -sd , "$reports")]" |
     from_json "sum($2 for report in r for c in report if c['name'].endswith('$1'))"
 }
-figure 'Kinds of node with no unknown output' "$(total unknown "c['ok']")" '>=' 10
+figure 'Kinds of node with no unknown output' "$(total unknown "c['ok']")" '>=' 11
 figure 'Cycles in four logic values' "$(total unknown "c['cycles']")"
-figure 'Netlists that equal their Verilog' "$(total rtl "c['ok']")" '>=' 10
+figure 'Netlists that equal their Verilog' "$(total rtl "c['ok']")" '>=' 11
 figure 'Cycles on netlists' "$(total rtl "c['cycles']")"

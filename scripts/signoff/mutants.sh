@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The properties and proofs kill 95% of 560 mutants, from both kinds of node, a switch and every PHY.
+# The properties and proofs kill 95% of 620 mutants, from both kinds of node, the cache, a switch and every PHY.
 # SCIVIA_SEED chooses another draw.
 source scripts/common.sh
 
@@ -29,6 +29,7 @@ campaign 'PCIe node' examples/ring.yaml --mutants 280
 campaign 'AXI4 torus node' examples/axi.yaml --set 'topology.torus=[3, 2]' --mutants 180
 campaign 'switched fabric' examples/axi.yaml --set 'topology={rings: {a: [0, 1, 4], b: [2, 3, 4]}, switches: [4]}' \
   --mutants 40 --mutants-in fabric --mutants-in switch
+campaign coherence examples/coherent.yaml --mutants 60 --mutants-in coherence --mutants-in front --mutants-in share
 for phy in elastic ddr16 narrow stream; do
   campaign "$phy" examples/axi.yaml --set "link.phy=$phy" --only phy:: --only proof:: --mutants 15 --mutants-in phy
 done

@@ -15,3 +15,7 @@ echo "On a 2x2 torus, with 64-bit addresses."
 "$scivia" gen verify/cocotb/axi.yaml -o "$scratch/torus" --set 'topology.torus=[2,2]' \
   --set 'transport={}' --set 'host.windows=[]' --set host.address_bits=64
 python3 verify/cocotb/run.py "$scratch/torus" 3
+
+echo "On a coherent 2x2 torus."
+"$scivia" gen verify/cocotb/coherent.yaml -o "$scratch/coherent" --set 'topology.torus=[2,2]' --set 'transport={}'
+python3 verify/cocotb/run.py "$scratch/coherent" 4

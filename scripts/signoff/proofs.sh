@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every proof of the ring, the torus, a switch, the AXI4 example with its register port, and the PHYs: each with its covers and its broken variant.
+# Every proof of the ring, the torus, a switch, the coherent node, the AXI4 example with its register port, and the PHYs: each with its covers and its broken variant.
 source scripts/common.sh
 
 scivia=$(build_scivia)
@@ -16,6 +16,7 @@ prove() {
 prove ring.yaml examples/ring.yaml
 prove torus.yaml examples/torus.yaml
 prove switched.yaml examples/switched.yaml
+prove coherent.yaml examples/coherent.yaml
 prove axi.yaml examples/axi.yaml --set host.register_port=true
 for phy in ddr16 narrow stream; do
   prove "$phy" examples/axi.yaml --set "link.phy=$phy"

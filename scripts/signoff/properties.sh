@@ -6,6 +6,10 @@ scivia=$(build_scivia)
 for example in smallest ring interleaved; do
   once "$scivia" verify "examples/$example.yaml" --cases 50 --seed 2
 done
-for example in torus switched; do
+for topology in '{ring: 4}' '{torus: [3, 3]}'; do
+  once "$scivia" verify examples/coherent.yaml --set "topology=$topology" \
+    --set coherence.cache_lines=2 --only coherence:: --cases 20 --seed 2
+done
+for example in torus switched coherent; do
   once "$scivia" verify "examples/$example.yaml"
 done

@@ -6,6 +6,7 @@ mod commands;
 mod dev;
 mod folder;
 mod formats;
+mod manual;
 mod mpi;
 mod nine_nodes;
 mod outside_tools;

@@ -131,9 +131,10 @@ impl Signal {
 
 impl Bin {
     /// Each group, after the word with which its covers' names begin. The last takes all others.
-    pub const GROUPS: [(&str, &str); 7] = [
+    pub const GROUPS: [(&str, &str); 8] = [
         ("packet_", "packet kinds"),
         ("mailbox_", "mailbox cases"),
+        ("coherent_", "coherence"),
         ("busy_", "busy phases"),
         ("error_", "error statuses"),
         ("reroute_", "reroute cases"),
