@@ -70,11 +70,6 @@ impl Design {
         self.config.clock.hertz
     }
 
-    /// With `phy: stream`, the frequency of the transceiver core's user clocks.
-    pub fn user_clock_hz(&self) -> Option<u64> {
-        self.config.link.user_clock.map(|clock| clock.hertz)
-    }
-
     /// Cycles of flight in each cable.
     pub fn cable(&self) -> usize {
         self.params.cable

@@ -6,6 +6,7 @@ mod constraints;
 mod design;
 mod error;
 mod output;
+mod ports;
 mod routes;
 pub mod synth;
 mod units;
@@ -16,13 +17,13 @@ pub mod yaml;
 #[doc(hidden)]
 pub use board::Board;
 pub use config::schema::schema;
-#[doc(hidden)]
-pub use constraints::is_clock;
 pub use design::Design;
 pub use error::Error;
 pub use output::{Files, Manifest, ManifestNode, Picture};
 #[doc(hidden)]
 pub use output::{Folder, markup};
+#[doc(hidden)]
+pub use ports::is_clock;
 pub use scivia_routes::{Ring, Topology};
 #[doc(hidden)]
 pub use scivia_rtl::self_test::Settings as SelfTestSettings;

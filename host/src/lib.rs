@@ -11,9 +11,9 @@ pub use device::{Device, DeviceError};
 pub use error::Error;
 pub use manager::{Manager, Speeds};
 pub use nic::{
-    Completion, CompletionQueue, Driver, Event, ExportAttributes, ExportLimits, Fate, Import,
-    Mailbox, MailboxAttributes, NodeInfo, Peer, RegionInfo, Ring, RoutingStatus, Tag, Vi,
-    ViAttributes, ViStatus, steward,
+    Completion, CompletionQueue, Driver, Event, ExportAttributes, Fate, Import, Mailbox,
+    MailboxAttributes, NodeInfo, Peer, RegionInfo, Ring, RoutingStatus, Tag, Vi, ViAttributes,
+    ViStatus, steward,
 };
 pub use scivia_spec::{
     descriptor::{Remote, Segment, Side},

@@ -41,7 +41,7 @@ impl Topology {
     /// On a torus or a single ring.
     pub const MOST_NODES: usize = 4096;
     /// On several named rings, whose tables the hardware holds in a ROM.
-    pub const MOST_NAMED_NODES: usize = 1024;
+    pub(crate) const MOST_NAMED_NODES: usize = 1024;
     pub const MOST_HOST_LINKS: usize = 3;
     pub const MOST_SWITCH_LINKS: usize = 8;
 

@@ -30,7 +30,7 @@ pub enum ConfigSpaceKind {
     Xilinx7,
 }
 
-/// The sizes and choices that shape a node. More will come: build one with `..Params::new(..)`.
+/// The sizes and choices that shape a node. Fields may be added, so build one with `..Params::new(..)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Params {
     pub topology: Topology,

@@ -16,6 +16,7 @@ feed() {
 feed examples/ring.yaml --cases 60
 feed examples/axi.yaml --cases 200
 feed examples/axi.yaml --set 'topology.torus=[2, 2]' --cases 60
+feed examples/coherent.yaml --cases 60
 feed examples/torus.yaml --cases 5
 feed examples/switched.yaml --cases 10
 feed examples/xilinx7.yaml --cases 15

@@ -22,6 +22,7 @@ pub mod sharing;
 pub mod soak;
 
 mod bench;
+mod bytes;
 mod cluster;
 mod error;
 mod footprint;
@@ -32,8 +33,6 @@ mod verilator;
 mod watcher;
 mod workload;
 
-#[doc(hidden)]
-pub use bench::RESET_CYCLES;
 pub use bench::{Bench, PortName, Receiver, Sender};
 pub use cluster::{
     Buffer, Cable, Cluster, DmaWrite, Endpoint, Event, Exported, Floating, Mail, Mailbox,
@@ -53,7 +52,7 @@ pub use verilator::{Build, Fault, ModelError, Port, Rtl};
 // For scivia's own command, properties and benchmark.
 #[doc(hidden)]
 pub use verilator::{
-    Edges, Instance, Model, Pin, Point, Recording, Tally, Trial, remember, unpack,
+    Edges, Instance, Model, Pin, Point, RESET_CYCLES, Recording, Tally, Trial, remember, unpack,
 };
 pub use workload::{Pattern, Workload};
 

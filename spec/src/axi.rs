@@ -31,7 +31,7 @@ pub mod response {
     pub const DECERR: u64 = 3;
 }
 
-/// What a configuration decides about an AXI4 node. More will come: build one with `..Default::default()`.
+/// What a configuration decides about an AXI4 node. Fields may be added, so build one with `..Default::default()`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
     /// Of `s_axi`. Fewer than 64 need windows.

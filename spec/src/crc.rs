@@ -1,7 +1,7 @@
 //! The packet check: CRC-16/XMODEM over every symbol before the last.
 
 /// x^16 + x^12 + x^5 + 1.
-pub const POLYNOMIAL: u16 = 0x1021;
+const POLYNOMIAL: u16 = 0x1021;
 
 /// XORed into the correct CRC by the first node to see a bad one, so that no later node counts it.
 pub const STOMP: u64 = 0x874D;

@@ -12,7 +12,7 @@
 //! | `locksb` | loads | See [`crate::lock`] | |
 
 use crate::layout;
-use crate::page_table::PAGE_BITS;
+use crate::page_table::{PAGE_BITS, PAGE_BYTES};
 
 /// The counters, in the order of `counted`.
 pub const COUNTERS: &[&str] = &["export_stores", "export_loads", "export_locks", "export_faults"];
@@ -65,6 +65,11 @@ impl Span {
     pub const fn new(export: u16, key: u16, address: u64, length: u64) -> Self {
         let name = offset::EXPORT.put(export as u64) | offset::KEY.put(key as u64);
         Self { offset: name | offset::ADDRESS.put(address), length }
+    }
+
+    /// The length of the whole pages that hold it.
+    pub const fn mapped_bytes(self) -> u64 {
+        (self.offset % PAGE_BYTES + self.length).next_multiple_of(PAGE_BYTES)
     }
 
     pub const fn export(self) -> u16 {

@@ -129,7 +129,7 @@ pub mod timeout {
     pub const DEFAULT_CYCLES: u64 = 1 << 21;
 }
 
-pub const POWER_CAPABILITY_ID: u64 = 0x01;
+const POWER_CAPABILITY_ID: u64 = 0x01;
 pub const MSI_CAPABILITY_ID: u64 = 0x05;
 pub const EXPRESS_CAPABILITY_ID: u64 = 0x10;
 

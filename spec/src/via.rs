@@ -38,7 +38,7 @@ pub const COUNTERS: &[&str] = &[
 pub const QUEUES: &[&str] =
     &["doorbell", "descriptor_fetch", "gather", "framer", "outcomes", "completion"];
 /// The queues of the receiving side, likewise.
-pub const TARGET_QUEUES: &[&str] = &["packet_buffer", "scatter", "mover", "results"];
+pub(crate) const TARGET_QUEUES: &[&str] = &["packet_buffer", "scatter", "mover", "results"];
 
 layout! {
     /// The 48-bit offset of a VIA packet.

@@ -1,6 +1,6 @@
 //! What each kind of check hands to the report.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::cli::Report;
 
@@ -26,6 +26,13 @@ impl Findings {
     pub fn new(fields: Value, text: String, verdicts: Vec<Verdict>) -> Self {
         let Value::Object(fields) = fields else { panic!("a report is a JSON object") };
         Self { fields, text, verdicts }
+    }
+
+    /// What `--list` says of one kind of check.
+    pub fn listing<'a>(key: &str, names: impl Iterator<Item = &'a str>) -> Self {
+        let names = Vec::from_iter(names);
+        let entries = Vec::from_iter(names.iter().map(|name| json!({ "name": name })));
+        Self::new(json!({ key: entries }), names.join("\n"), Vec::new())
     }
 }
 

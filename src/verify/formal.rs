@@ -42,9 +42,7 @@ pub fn select(args: &Args, design: &Design) -> Result<Vec<Goal>, Failure> {
 }
 
 pub fn list(goals: &[Goal]) -> Findings {
-    let names: Vec<_> = goals.iter().map(|goal| goal.name.as_str()).collect();
-    let entries: Vec<_> = names.iter().map(|name| json!({ "name": name })).collect();
-    Findings::new(json!({ "proofs": entries }), names.join("\n"), Vec::new())
+    Findings::listing("proofs", goals.iter().map(|goal| goal.name.as_str()))
 }
 
 pub fn check(args: &Args, rtl: &Rtl, goals: &[Goal]) -> Result<Findings, Failure> {

@@ -35,9 +35,7 @@ pub fn select(args: &Args, design: &Design) -> Result<Vec<Check>, Failure> {
 }
 
 pub fn list(checks: &[Check]) -> Findings {
-    let names: Vec<_> = checks.iter().map(|check| check.name.as_str()).collect();
-    let entries: Vec<_> = names.iter().map(|name| json!({ "name": name })).collect();
-    Findings::new(json!({ "gates": entries }), names.join("\n"), Vec::new())
+    Findings::listing("gates", checks.iter().map(|check| check.name.as_str()))
 }
 
 pub fn check(design: &Design, rtl: &Rtl, checks: &[Check], seed: u64) -> Result<Findings, Failure> {

@@ -53,9 +53,7 @@ pub fn select(
 }
 
 pub fn list(properties: &[Property]) -> Findings {
-    let names: Vec<_> = properties.iter().map(Property::name).collect();
-    let entries: Vec<_> = names.iter().map(|name| json!({ "name": name })).collect();
-    Findings::new(json!({ "properties": entries }), names.join("\n"), Vec::new())
+    Findings::listing("properties", properties.iter().map(Property::name))
 }
 
 pub fn check(

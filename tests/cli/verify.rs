@@ -182,6 +182,7 @@ fn test_plan_names_only_checks_that_exist() {
     let mut names = String::new();
     for design in [
         "torus.yaml",
+        "coherent.yaml",
         "axi-windows.yaml --set link.phy=elastic",
         "axi.yaml --set link.phy=narrow --set topology.torus=[2,2]",
     ] {

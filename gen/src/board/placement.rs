@@ -5,7 +5,7 @@ use scivia_rtl::Port;
 use super::Board;
 use super::keys::{Pull, Wires};
 use super::pin::{Pin, Standard};
-use crate::constraints::{bit_names, link_port};
+use crate::ports::{bit_names, link_port};
 use crate::yaml::Diagnostic;
 
 /// One bit of a port, on its pin.

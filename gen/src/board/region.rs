@@ -9,6 +9,13 @@ use crate::Error;
 /// The largest aligned block, up to the RAM's size, that every node can write on the next.
 pub(super) fn choose(axi: &Config, nodes: usize) -> Result<Region, Error> {
     if !axi.uncached_exports().iter().any(|export| export.is_writable) {
+        if axi.exports.iter().any(|export| export.is_writable) {
+            return Err(unfit(
+                "coherence.base: the self-test writes past the cache, but the coherent range covers \
+                 every writable export",
+                "move the range, or add an export outside it",
+            ));
+        }
         return Err(unfit(
             "host.export: the self-test writes to the next node, which exports nothing writable",
             "add `export: [{base: 0x0, size: 4KiB, access: rw}]` under `host`",
@@ -49,6 +56,7 @@ fn address(axi: &Config, node: u16, bytes: u64) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use scivia_spec::axi::{Export, Window};
+    use scivia_spec::coherence;
 
     use super::*;
 
@@ -61,6 +69,13 @@ mod tests {
         let exports = vec![export(0, 0x1000, false), export(0x1100, 0x900, true)];
         let region = choose(&Config { exports, ..Config::default() }, 2).unwrap();
         assert_eq!((region.bytes, region.addresses), (0x400, vec![1 << 48 | 0x1400, 0x1400]));
+    }
+
+    #[test]
+    fn a_coherent_range_that_hides_the_export_is_named() {
+        let coherence = Some(coherence::Config { base: 0, size: 0x1000, cache_lines: 2 });
+        let axi = Config { exports: vec![export(0, 0x1000, true)], coherence, ..Config::default() };
+        assert!(choose(&axi, 2).is_err_and(|error| error.to_string().contains("coherence.base")));
     }
 
     #[test]

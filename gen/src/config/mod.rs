@@ -90,7 +90,7 @@ pub(crate) struct Link {
     /// For `stream`: the frequency of the transceiver core's user clocks, by default `clock`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Frequency")]
-    pub user_clock: Option<Frequency>,
+    user_clock: Option<Frequency>,
     /// For `stream`: the core's longest pause, by default 64 cycles of the slower clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Time")]

@@ -3,8 +3,8 @@
 use scivia_rtl::{Module, Params, PhyKind, Port};
 
 use super::eye::Eye;
-use super::{bit_names, is_clock, link_port};
 use crate::board::{Placement, USUAL_SKEW_PS};
+use crate::ports::{bit_names, is_clock, link_port};
 use crate::{Board, Design, Error};
 
 pub(super) struct Sheet<'a> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Error;
-use crate::constraints::is_clock;
+use crate::ports::is_clock;
 
 /// As much of Yosys's JSON as tells a module's ports.
 #[derive(Deserialize)]

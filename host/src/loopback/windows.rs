@@ -81,7 +81,7 @@ impl Windows {
             .ok_or(Error::Exhausted("imports"))?;
         self.imports.insert(index, Import { span, fault: None, request: [0; _], lock_fault: None });
         let mapping = |offset, length| Mapping::new(Port::Loopback, WINDOW_BAR, offset, length);
-        let pages = mapping(LAYOUT.window(index.into()), mapped_bytes(span));
+        let pages = mapping(LAYOUT.window(index.into()), span.mapped_bytes());
         Ok(Window { index, pages, control: mapping(LAYOUT.control(index.into()), PAGE_BYTES) })
     }
 
@@ -145,11 +145,6 @@ impl Windows {
     }
 }
 
-/// The whole pages that hold a span.
-fn mapped_bytes(span: Span) -> u64 {
-    (span.offset % PAGE_BYTES + span.length).next_multiple_of(PAGE_BYTES)
-}
-
 impl Import {
     /// The memory behind bytes of the window. Loads are bounded to the page, and stores to the byte.
     fn reach(
@@ -162,7 +157,7 @@ impl Import {
     ) -> Result<Runs, Fault> {
         self.fault.map_or(Ok(()), Err)?;
         let end = offset + length as u64;
-        if end > mapped_bytes(self.span) {
+        if end > self.span.mapped_bytes() {
             return Err(Fault::Unmapped);
         }
         let Export { handle, address, length: exported, writable } =

@@ -38,15 +38,6 @@ impl ExportAttributes {
     }
 }
 
-/// How much a node can export at one time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ExportLimits {
-    pub exports: usize,
-    /// Each export takes every page that it touches, even one that another has too.
-    pub pages: usize,
-}
-
 #[derive(Debug)]
 struct Export {
     span: Span,
@@ -70,7 +61,7 @@ impl Export {
 
 #[derive(Debug)]
 pub(crate) struct Exports {
-    limits: ExportLimits,
+    slots: usize,
     live: BTreeMap<u16, Export>,
     space: Extents,
     /// The latest key of each slot that has been installed.
@@ -89,7 +80,7 @@ impl Exports {
             return Err(Error::Nonsense { register: "EXPORT_LIMITS", value: word as u32 });
         }
         let exports = Self {
-            limits: ExportLimits { exports: slots as usize, pages: pages as usize },
+            slots: slots as usize,
             live: BTreeMap::new(),
             space: Extents::new(pages),
             keys: Vec::new(),
@@ -107,7 +98,7 @@ impl Exports {
 
     /// Takes a slot, its next key and resident pages. Slots rotate, and so do the keys of each.
     fn place(&mut self, address: u64, length: u64) -> Result<(Span, Range<u64>), Error> {
-        let slot = (self.next_slot..self.limits.exports)
+        let slot = (self.next_slot..self.slots)
             .chain(0..self.next_slot)
             .find(|&slot| !self.live.contains_key(&(slot as u16)))
             .ok_or(Error::Exhausted("exports"))?;
@@ -228,10 +219,6 @@ impl Driver {
             Some(export) if export.span == span => self.exports.revoke(device, &[span.export()]),
             _ => Err(Error::Unknown("export")),
         }
-    }
-
-    pub fn export_limits(&self) -> ExportLimits {
-        self.exports.limits
     }
 
     pub(super) fn reclaim_exports(

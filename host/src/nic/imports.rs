@@ -47,7 +47,7 @@ impl Import {
 
     /// The length of its pages.
     pub fn mapped_bytes(self) -> u64 {
-        (self.start() + self.length()).next_multiple_of(PAGE_BYTES)
+        self.span.mapped_bytes()
     }
 
     /// Where its control page lies in the window BAR.

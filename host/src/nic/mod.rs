@@ -31,7 +31,7 @@ pub use completion_queues::{CompletionQueue, Ring};
 pub use contexts::{Peer, Vi, ViAttributes, ViStatus};
 pub use driver::Driver;
 pub use events::{Event, Fate};
-pub use exports::{ExportAttributes, ExportLimits};
+pub use exports::ExportAttributes;
 pub use imports::Import;
 pub use mailboxes::{Mailbox, MailboxAttributes};
 pub use node::NodeInfo;

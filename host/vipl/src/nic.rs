@@ -17,14 +17,6 @@ impl Nic {
         raw::Nic::open(name).map(Self)
     }
 
-    /// The same device, for what the safe API does not offer.
-    ///
-    /// # Safety
-    /// Nothing that the safe API made may be changed, or posted on, through it.
-    pub unsafe fn as_raw(&self) -> &Arc<raw::Nic> {
-        &self.0
-    }
-
     /// Its node, this process and its limits.
     pub fn info(&self) -> &NicInfo {
         self.0.info()

@@ -81,7 +81,7 @@ impl Burst {
     }
 
     /// The rule of AXI4 that it breaks, if any.
-    pub fn broken_rule(&self) -> Option<&'static str> {
+    fn broken_rule(&self) -> Option<&'static str> {
         let Self { address, beats, size, kind, .. } = *self;
         let bytes = size * beats as u64;
         Some(match kind {

@@ -1,6 +1,6 @@
 //! The ways in which managers and memories differ in their timing.
 
-/// How one end of a bus behaves. The default is as fast as AXI4 allows. More will come: build one
+/// How one end of a bus behaves. The default is as fast as AXI4 allows. Fields may be added, so build one
 /// with `..Pace::default()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pace {

@@ -13,10 +13,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 pub use stream::{Receiver, Sender};
 
-use crate::{Build, Fault, Instance, ModelError, Port, Rtl, Wave};
-
-/// As long as the docs ask a reset to last.
-pub const RESET_CYCLES: usize = 16;
+use crate::{Build, Fault, Instance, ModelError, Port, RESET_CYCLES, Rtl, Wave};
 
 /// A port's name, or the [`Port`] that [`Bench::port`] found for it.
 pub trait PortName {

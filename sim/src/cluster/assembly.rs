@@ -13,8 +13,8 @@ use super::node::Node;
 use super::ports::Ports;
 use super::wiring::lay_cables;
 use super::{Board, Cluster, Crew, HeadStart, Managers, OwnClocks, Setup, Trace, Wire, stepping};
-use crate::bench::RESET_CYCLES;
 use crate::pcie::Settings;
+use crate::verilator::RESET_CYCLES;
 use crate::{Build, Error, Rtl, Wave};
 
 /// With so many, even one thread gains: a node's state is fetched once for several cycles.

@@ -5,8 +5,8 @@ use scivia_spec::packet::Word;
 use super::host::HostSide;
 use super::node::Node;
 use super::ports::Ports;
-use crate::bench::RESET_CYCLES;
 use crate::phy::Sockets;
+use crate::verilator::RESET_CYCLES;
 use crate::{Instance, PortValues, Recording};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

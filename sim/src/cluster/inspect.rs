@@ -10,8 +10,8 @@ use super::event::find_ring;
 use super::wiring::Socket;
 use super::{Cluster, Event, Meanwhile};
 use crate::axi::reach;
+use crate::bytes::little_endian;
 use crate::pcie::Host;
-use crate::traffic::little_endian;
 use crate::{Error, Incident};
 
 /// Nodes whose queues a hang lists.

@@ -125,10 +125,6 @@ impl Cluster {
         &self.design
     }
 
-    pub fn reroute(&self) -> Reroute {
-        self.reroute
-    }
-
     /// Cycles since start-up, or since the start of the last workload or script.
     pub fn cycle(&self) -> u64 {
         self.age - self.origin

@@ -29,11 +29,11 @@ named! {
 }
 
 impl Reroute {
-    pub fn has_local_rules(self) -> bool {
+    pub(crate) fn has_local_rules(self) -> bool {
         matches!(self, Self::Both | Self::Hardware)
     }
 
-    pub fn has_manager(self) -> bool {
+    pub(crate) fn has_manager(self) -> bool {
         matches!(self, Self::Both | Self::Manager)
     }
 
@@ -49,7 +49,7 @@ impl Reroute {
     }
 }
 
-/// How a cluster is simulated, beyond what its design says. More will come: build one with
+/// How a cluster is simulated, beyond what its design says. Fields may be added, so build one with
 /// `..Setup::new(&design)`.
 #[derive(Clone, Debug)]
 pub struct Setup {

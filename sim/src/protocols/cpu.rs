@@ -152,7 +152,7 @@ impl Cpu<'_, '_> {
     }
 
     pub async fn read_word(&mut self, place: Buffer) -> u64 {
-        crate::traffic::little_endian(&self.read(place).await)
+        crate::bytes::little_endian(&self.read(place).await)
     }
 
     pub async fn write(&mut self, place: Buffer, bytes: &[u8]) {

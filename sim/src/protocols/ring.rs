@@ -3,7 +3,7 @@
 
 use super::cpu::{Cpu, LINE};
 use super::port::{Port, Shared};
-use crate::traffic::little_endian;
+use crate::bytes::little_endian;
 use crate::{Cluster, Error};
 
 const ENTRIES: u64 = 64;

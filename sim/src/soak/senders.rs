@@ -9,9 +9,8 @@ use scivia_spec::lock::Lock;
 
 use super::faults::{FaultCounts, Faults};
 use super::layout::{Channel, Layout};
-use crate::traffic::{
-    Failure, FlowId, Outcome, Path, Program, Readiness, Traffic, Transfer, little_endian,
-};
+use crate::bytes::little_endian;
+use crate::traffic::{Failure, FlowId, Outcome, Path, Program, Readiness, Traffic, Transfer};
 use crate::{Cluster, Error, Op};
 use queue::Queue;
 

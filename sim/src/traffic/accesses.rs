@@ -10,6 +10,7 @@ use scivia_spec::window::{Atomic, Fault};
 
 use super::connection::Link;
 use super::{Flow, FlowId, Op, Outcome, Traffic, Transfer};
+use crate::bytes::little_endian;
 use crate::{Buffer, Cluster, Error, OpenAtomic, OpenBarrier, OpenLoad, Window};
 
 #[derive(Default)]
@@ -214,8 +215,4 @@ impl Traffic {
 fn may_have_failed(bytes: &[u8]) -> bool {
     [bytes.first(), bytes.last()].contains(&Some(&0xFF))
         || bytes.array_windows().any(|dword| *dword == [0xFF; 4])
-}
-
-pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }

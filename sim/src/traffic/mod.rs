@@ -38,7 +38,6 @@ use scivia_spec::pci::PAGE_BYTES;
 
 use crate::{Buffer, Cluster, DmaWrite, Error, Exported};
 use accesses::Accesses;
-pub(crate) use accesses::little_endian;
 use bursts::Bursts;
 pub(crate) use connection::Readiness;
 use connection::{Connection, Phase};

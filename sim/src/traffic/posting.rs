@@ -2,10 +2,10 @@
 
 use scivia_spec::lock::Lock;
 
-use super::accesses::little_endian;
 use super::connection::Link;
 use super::message::Message;
 use super::{Flow, FlowId, Op, Outcome, Phase, Traffic};
+use crate::bytes::little_endian;
 use crate::{Buffer, Cluster, Error};
 
 /// A message to post. Places are offsets into the buffers of its [holders](Op::holders).

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{FlowReport, Incident, RingLoad};
+use crate::{Cluster, Error};
 
 /// The text has a row for each flow if there are at most this many.
 const FLOWS_SHOWN: usize = 8;
@@ -85,6 +86,24 @@ pub struct Counters {
     pub busy_retries: u64,
     pub resends: u64,
     pub tlb_misses: u64,
+}
+
+impl Counters {
+    /// Calls `meanwhile` in each cycle that the reads take.
+    pub(crate) fn read(
+        cluster: &mut Cluster,
+        meanwhile: &mut dyn FnMut(&mut Cluster) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        if cluster.is_axi() {
+            let names = ["crc_errors", "busy_retries", "resends"];
+            let [crc_errors, busy_retries, resends] = cluster.read_counters(names, meanwhile)?;
+            return Ok(Self { crc_errors, busy_retries, resends, tlb_misses: 0 });
+        }
+        let names = ["crc_errors", "busy_retries", "resends", "tlb_misses"];
+        let [crc_errors, busy_retries, resends, tlb_misses] =
+            cluster.read_counters(names, meanwhile)?;
+        Ok(Self { crc_errors, busy_retries, resends, tlb_misses })
+    }
 }
 
 impl Messages {

@@ -178,15 +178,7 @@ impl<'a, P: Program> Run<'a, P> {
             cluster.tick()?;
             watch(cluster)?;
         }
-        if cluster.is_axi() {
-            let names = ["crc_errors", "busy_retries", "resends"];
-            let [crc_errors, busy_retries, resends] = cluster.read_counters(names, &mut watch)?;
-            return Ok(Counters { crc_errors, busy_retries, resends, tlb_misses: 0 });
-        }
-        let names = ["crc_errors", "busy_retries", "resends", "tlb_misses"];
-        let [crc_errors, busy_retries, resends, tlb_misses] =
-            cluster.read_counters(names, &mut watch)?;
-        Ok(Counters { crc_errors, busy_retries, resends, tlb_misses })
+        Counters::read(cluster, &mut watch)
     }
 
     /// Turns the hardware's failures into problems. Only the first counts: the rest follow from it.

@@ -27,3 +27,6 @@ pub use recording::{Pin, Recording};
 pub use rtl::Rtl;
 pub use trial::Trial;
 pub use wave::Wave;
+
+/// As long as the docs ask a reset to last.
+pub const RESET_CYCLES: usize = 16;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use libloading::os::unix::Library;
 
 use super::Fault;
-use crate::bench::RESET_CYCLES;
+use crate::verilator::RESET_CYCLES;
 
 /// What a switch calls as its instance is made. The answer is null unless its mutant is chosen.
 const CALL: &str = "scivia_mutant(";

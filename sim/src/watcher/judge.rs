@@ -54,7 +54,7 @@ impl Judge {
         receiver.set(model.port("node_id")?, u16::MAX.into());
         receiver.set(reset, 1);
         // A fault stays with the instance, and shows at the next tick.
-        (0..crate::bench::RESET_CYCLES).for_each(|_| _ = receiver.tick());
+        (0..crate::verilator::RESET_CYCLES).for_each(|_| _ = receiver.tick());
         receiver.set(reset, 0);
         let port = |name| model.port(name);
         Ok(Self {

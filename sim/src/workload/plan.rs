@@ -156,7 +156,10 @@ impl Workload {
     }
 
     fn is_in_pairs(&self) -> bool {
-        matches!(self.pattern, Pattern::PingPong | Pattern::Stream)
+        match self.pattern {
+            Pattern::PingPong | Pattern::Stream => true,
+            Pattern::Uniform | Pattern::Hotspot | Pattern::AllToAll => false,
+        }
     }
 
     fn pairs(&self) -> Vec<[usize; 2]> {
@@ -179,7 +182,9 @@ impl Workload {
             let (phase, peers) = (random.random(), if receiver.is_some() { 1 } else { count - 1 });
             let mut choices = match self.pattern {
                 Pattern::Uniform => Choices::Drawn(peers, random.clone()),
-                _ => Choices::InTurn(peers),
+                Pattern::PingPong | Pattern::Stream | Pattern::Hotspot | Pattern::AllToAll => {
+                    Choices::InTurn(peers)
+                }
             };
             let (turns, mut counts) =
                 (Turns { choices: choices.clone(), phase, gap }, vec![0; peers]);
@@ -203,7 +208,7 @@ impl Workload {
         let each = match self.pattern {
             Pattern::AllToAll => peers,
             Pattern::Uniform => peers * (1.0 - (1.0 - 1.0 / peers).powf(messages)),
-            _ => 1.0,
+            Pattern::PingPong | Pattern::Stream | Pattern::Hotspot => 1.0,
         };
         [each * self.senders(hosts).len() as f64, messages / each]
     }

@@ -7,7 +7,7 @@ use crate::{mailbox, page_table, via};
 /// The offset of `window_faults`: packets of stores, loads and locks that ended in an error.
 pub const WINDOW_FAULTS: u64 = COUNTERS + 0x118;
 
-/// What `window_faults` stands for on an AXI4 node.
+/// The PCI Express counters that an AXI4 node merges into `window_faults`.
 const PCIE_FAULTS: &[&str] =
     &["window_stores_failed", "window_stores_dropped", "window_loads_failed"];
 
@@ -72,8 +72,8 @@ mod tests {
     }
 
     #[test]
-    fn axi_fields_fit_their_register_without_overlap() {
-        for Register { name, fields, .. } in Bus::Axi4.registers() {
+    fn fields_fit_their_register_without_overlap() {
+        for Register { name, fields, .. } in Bus::Pcie.registers().chain(Bus::Axi4.registers()) {
             assert!(fields[0].lsb + fields[0].width <= 32, "{name}");
             assert!(fields.is_sorted_by(|high, low| low.lsb + low.width <= high.lsb), "{name}");
         }

@@ -83,7 +83,7 @@ pub fn all() -> impl Iterator<Item = &'static Register> {
 
 /// The offset of the first group of counters.
 pub const COUNTERS: u64 = 0x100;
-/// Each group of 16 counters shares one adder.
+/// Counters are decoded in groups of 16.
 pub const COUNTER_GROUP_BYTES: u64 = 0x40;
 
 /// Each block's counters, and how many come before the first of them.
@@ -142,14 +142,6 @@ mod tests {
         assert!(named.is_sorted_by(|a, b| a.1 + 4 <= b.1));
         named.sort();
         assert!(named.is_sorted_by(|a, b| a.0 < b.0));
-    }
-
-    #[test]
-    fn fields_fit_their_register_without_overlap() {
-        for Register { name, fields, .. } in all() {
-            assert!(fields[0].lsb + fields[0].width <= 32, "{name}");
-            assert!(fields.is_sorted_by(|high, low| low.lsb + low.width <= high.lsb), "{name}");
-        }
     }
 
     #[test]

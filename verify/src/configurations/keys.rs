@@ -123,3 +123,14 @@ pub fn any_count(least: u64, most: u64) -> BoxedStrategy<u64> {
 pub fn any_name() -> impl Strategy<Value = String> {
     prop_oneof![select(AWKWARD_NAMES).prop_map(String::from), "[A-Za-z](_?[A-Za-z0-9]){0,15}"]
 }
+
+#[test]
+fn the_manual_names_every_key() {
+    let manual = include_str!("../../../docs/configuration.md");
+    for Key { path, is_in_list, .. } in all() {
+        let is_described_apart = is_in_list || path.starts_with("topology.");
+        let leaf = path.rsplit('.').next().unwrap();
+        let name = if is_described_apart { leaf.to_owned() } else { format!("| `{path}` |") };
+        assert!(manual.contains(&name), "docs/configuration.md lacks {path}");
+    }
+}

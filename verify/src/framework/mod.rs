@@ -16,5 +16,7 @@ pub use replay::Replay;
 pub use rig::Rig;
 pub use search::{Counterexample, Outcome, Search};
 pub use suite::Suite;
+#[cfg(test)]
+pub(crate) use testing::assert_cases_hold;
 pub use testing::assert_holds;
 pub(crate) use workers::share;

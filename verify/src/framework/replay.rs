@@ -58,10 +58,6 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn property(&self) -> &str {
-        &self.property
-    }
-
     pub fn seed(&self) -> u64 {
         self.seed
     }

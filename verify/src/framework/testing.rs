@@ -17,6 +17,14 @@ pub fn assert_holds(properties: &[Property], yaml: &str) {
     Suite::new(&design, &generated(yaml, &design)).assert_holds(properties);
 }
 
+/// Likewise, with so many cases of each.
+#[cfg(test)]
+pub(crate) fn assert_cases_hold(properties: &[Property], yaml: &str, cases: u32) {
+    let design = expect(Design::parse(yaml));
+    let rtl = generated(yaml, &design);
+    Suite { cases: cases.try_into().ok(), ..Suite::new(&design, &rtl) }.assert_holds(properties);
+}
+
 impl Suite<'_> {
     /// Panics unless `properties` hold, with a command that replays each failure.
     ///

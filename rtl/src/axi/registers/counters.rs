@@ -69,3 +69,16 @@ impl Logic for AxiCounters {
         self.reply.next = RegisterReply { busy, value: self.value.q.val() };
     }
 }
+
+#[test]
+fn each_counter_lies_where_the_register_map_has_it() {
+    let map = Vec::from_iter(scivia_spec::registers::Bus::Axi4.counters());
+    for counter in [
+        ("window_stores", WINDOW_STORES),
+        ("window_loads", WINDOW_LOADS),
+        ("window_locks", WINDOW_LOCKS),
+        ("export_stores", EXPORT_STORES),
+    ] {
+        assert!(map.contains(&counter), "{counter:?}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Holds each request while it is judged, and hands the accepted ones to the bridge.
 
 use scivia_hdl::prelude::*;
+use scivia_spec::export::LONG_READ;
 use scivia_spec::packet::command;
 
 use super::flow::Delivered;
@@ -12,9 +13,6 @@ use crate::transport::Delivery;
 use crate::transport::format::{Arrival, Control, Header, Kind, Lane, LanesInUse, Sequence};
 use crate::transport::sieve::Sieve;
 use crate::transport::unpacker::Unpacker;
-
-/// The bit of an nread's offset that asks for 256 bytes rather than 64.
-const LONG_READ: usize = 5;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Inlet {

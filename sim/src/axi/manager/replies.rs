@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::axi::{Burst, Response};
-use crate::traffic::little_endian;
+use crate::bytes::little_endian;
 
 /// Names a read or write, for [`Manager::reply`](super::Manager::reply).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

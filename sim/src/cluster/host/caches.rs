@@ -5,7 +5,7 @@ use scivia_spec::registers::{
 };
 
 use crate::axi::reach;
-use crate::traffic::little_endian;
+use crate::bytes::little_endian;
 use crate::{Cluster, Error};
 
 /// For designs with `coherence`.

@@ -54,7 +54,7 @@ pub struct Job {
 
 impl Job {
     /// Each takes a few descriptors, and a keeper.
-    pub const MOST_PROCESSES: usize = 4096;
+    const MOST_PROCESSES: usize = 4096;
     pub const DEFAULT_PATIENCE: u32 = 5;
 
     pub fn new(program: OsString, arguments: Vec<OsString>, processes: usize) -> Self {

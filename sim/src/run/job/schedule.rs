@@ -118,15 +118,7 @@ impl<'a> Run<'a> {
         let notes = late.chain(cluster.manager_notes()).collect();
         let (bit_errors, ok) = (cluster.bit_errors(), problems.is_empty());
         cluster.cancel_events();
-        let names = ["crc_errors", "busy_retries", "resends", "tlb_misses"];
-        let counters = ok.then(|| cluster.counters(names)).and_then(Result::ok).map(
-            |[crc_errors, busy_retries, resends, tlb_misses]| Counters {
-                crc_errors,
-                busy_retries,
-                resends,
-                tlb_misses,
-            },
-        );
+        let counters = ok.then(|| Counters::read(&mut cluster, &mut |_| Ok(())).ok()).flatten();
         cluster.flush_trace()?;
         let nodes = cluster.design().nodes();
         Ok(Report {

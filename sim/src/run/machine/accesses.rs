@@ -93,7 +93,7 @@ impl Machine {
     }
 
     /// Like [`store`](Self::store), but bytes that do not fill their line wait a moment for more.
-    pub fn store_gathered(
+    pub(crate) fn store_gathered(
         &mut self,
         process: Process,
         mapping: &Mapping,

@@ -54,11 +54,9 @@ pub fn properties() -> Vec<Property> {
 #[cfg(test)]
 #[test]
 fn a_case_of_each_holds_on_a_torus_with_windows() {
-    let design = scivia_gen::Design::parse(WINDOWED_TORUS).unwrap();
-    let rtl = scivia_sim::Rtl::generate(&design).unwrap();
-    let mut suite = crate::Suite::new(&design, &rtl);
-    suite.cases = Some(std::num::NonZero::<u32>::MIN);
-    suite.assert_holds(
+    crate::framework::assert_cases_hold(
         &[delivery::properties(), protection::properties(), atomics::properties()].concat(),
+        WINDOWED_TORUS,
+        1,
     );
 }

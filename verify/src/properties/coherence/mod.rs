@@ -68,11 +68,9 @@ pub fn properties() -> Vec<Property> {
 #[cfg(test)]
 #[test]
 fn litmus_tests_histories_and_losses_hold_on_a_torus_with_windows() {
-    let design = Design::parse(TORUS).unwrap();
-    let rtl = scivia_sim::Rtl::generate(&design).unwrap();
-    let mut suite = crate::Suite::new(&design, &rtl);
-    suite.cases = std::num::NonZero::new(2);
-    suite.assert_holds(
+    crate::framework::assert_cases_hold(
         &[litmus::properties(), histories::properties(), losses::properties()].concat(),
+        TORUS,
+        2,
     );
 }

@@ -35,11 +35,7 @@ mod tests {
 
     /// One case of each property, on another shape of link.
     fn holds_on(yaml: &str) {
-        let design = scivia_gen::Design::parse(yaml).unwrap();
-        let rtl = scivia_sim::Rtl::generate(&design).unwrap();
-        let mut suite = crate::Suite::new(&design, &rtl);
-        suite.cases = Some(std::num::NonZero::<u32>::MIN);
-        suite.assert_holds(&properties());
+        crate::framework::assert_cases_hold(&properties(), yaml, 1);
     }
 
     #[test]

@@ -45,11 +45,7 @@ mod tests {
     use super::*;
 
     fn holds_once(yaml: &str, properties: &[Property]) {
-        let design = Design::parse(yaml).unwrap();
-        let rtl = scivia_sim::Rtl::generate(&design).unwrap();
-        let mut suite = crate::Suite::new(&design, &rtl);
-        suite.cases = Some(std::num::NonZero::<u32>::MIN);
-        suite.assert_holds(properties);
+        crate::framework::assert_cases_hold(properties, yaml, 1);
     }
 
     #[test]

@@ -26,11 +26,11 @@ mod tests {
     use super::*;
 
     fn tables_hold_on(yaml: &str) {
-        let design = scivia_gen::Design::parse(yaml).unwrap();
-        let rtl = scivia_sim::Rtl::generate(&design).unwrap();
-        let mut suite = crate::Suite::new(&design, &rtl);
-        suite.cases = Some(std::num::NonZero::<u32>::MIN);
-        suite.assert_holds(&[presets::properties(), installing::properties()].concat());
+        crate::framework::assert_cases_hold(
+            &[presets::properties(), installing::properties()].concat(),
+            yaml,
+            1,
+        );
     }
 
     #[test]
