@@ -37,7 +37,9 @@ impl Coherence {
 }
 
 pub(super) fn check(axi: &axi::Config, document: &Document) -> Result<(), Diagnostic> {
-    let Some(Config { base, size: bytes, cache_lines }) = axi.coherence else { return Ok(()) };
+    let Some(range @ Config { base, size: bytes, cache_lines }) = axi.coherence else {
+        return Ok(());
+    };
     let near_base = format!("{:#x}", base / WINDOW_GRAIN * WINDOW_GRAIN);
     let near_size = size(bytes.next_multiple_of(WINDOW_GRAIN) as usize);
     for (key, value, near) in [("base", base, near_base), ("size", bytes, near_size)] {
@@ -62,7 +64,7 @@ pub(super) fn check(axi: &axi::Config, document: &Document) -> Result<(), Diagno
         return Err(document.error("coherence.cache_lines", cause, fix));
     }
     let forbids = |export: &axi::Export| {
-        !export.is_writable && export.base < base + bytes && base < export.base + export.size
+        !export.is_writable && range.overlaps(&(export.base..export.base + export.size))
     };
     match axi.exports.iter().position(forbids) {
         Some(index) => Err(document.conflict(

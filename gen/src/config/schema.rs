@@ -36,7 +36,8 @@ pub(super) fn point_to_home(problem: &mut Problem) {
     collect_keys(&schema(), "", &mut keys);
     // A list's items have keys of their own, and `host.exports` is no stray `window.exports`.
     let is_neighbour = |(home, known): &(String, String)| {
-        home == section && known.trim_end_matches('s') == key.trim_end_matches('s')
+        let is_like = |word: &str| word.trim_end_matches('s') == key.trim_end_matches('s');
+        home == section && (is_like(known) || known.split('_').any(is_like))
     };
     if section.ends_with(|last: char| last.is_ascii_digit()) || keys.iter().any(is_neighbour) {
         return;

@@ -34,6 +34,8 @@ fn each_mistake_names_its_key_and_a_remedy() {
         ("base: 0, size: 8M", ["coherence.size", "4194304"]),
         ("base: 0xffff_ffff_f000, size: 8K", ["coherence.size", "48-bit"]),
         ("base: 0, size: 4K, cache_lines: 48", ["coherence.cache_lines", "`cache_lines: 64`"]),
+        ("base: 0, size: 4K, cache_lines: 4KiB", ["coherence.cache_lines", "this is a count"]),
+        ("base: 0, size: 4K, lines: 4", ["lines", "`cache_lines`"]),
         ("size: 4K", ["`base`", "missing"]),
         ("base: 60K, size: 8K", ["coherence.base", "read-only export"]),
     ] {

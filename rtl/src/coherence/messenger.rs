@@ -33,7 +33,7 @@ pub(super) struct Messenger {
     pub heard: Source<Ending>,
     pub fill: Signal<Out, Fill>,
     pub is_filling: Signal<Out, bool>,
-    /// This node's directory has answered a step about a line.
+    /// A home has let this cache join a list, or has answered the roll call and will hold none itself.
     pub has_met: Signal<Out, bool>,
     pub met: Signal<Out, Bits<12>>,
     booking: Booking,
@@ -69,8 +69,9 @@ impl Messenger {
     }
 }
 
-/// Has one step open at a time. It fails one that has been refused for too long. If one to a cache
-/// times out, it says so only when no copy can still arrive, since a late one could break a new list.
+/// Has one step open at a time. It fails one that has been refused for too long. If one times out,
+/// it says so only after the transport's rest. A late copy could break a new list, and a resting flow
+/// would fail the next step unsent, which may be a write-back.
 #[hdl]
 impl Logic for Messenger {
     fn update(&mut self) {
@@ -161,7 +162,7 @@ impl Logic for Messenger {
                 self.ending.d.next = Ending { status: outcome.status, answer: Answer::default() };
                 if has_outcome & outcome.has_data {
                     self.trip.d.next = Trip::Hearing;
-                } else if has_outcome & to_cache & (outcome.status == status::TIMEOUT) {
+                } else if has_outcome & (outcome.status == status::TIMEOUT) {
                     self.trip.d.next = Trip::Resting;
                 } else if has_outcome {
                     self.trip.d.next = Trip::Idle;
@@ -206,7 +207,10 @@ impl Logic for Messenger {
 
         let is_served = !ending.status.any() & (ending.answer.verdict != Verdict::Busy as u64);
         let joins = !to_cache & self.fetches.q.val() & is_served;
-        self.meeting.d.next = !sends & (self.meeting.q.val() | (self.offering.q.val() & joins));
+        let is_settled = (ending.status == coherence::LOST)
+            | (!ending.status.any() & (ending.answer.verdict == Verdict::Done as u64));
+        let meets = joins | (is_settled & (sent.offset.step == Step::RollCall as u64));
+        self.meeting.d.next = !sends & (self.meeting.q.val() | (self.offering.q.val() & meets));
         self.has_met.next = self.meeting.q.val();
         self.met.next = sent.target;
     }

@@ -27,10 +27,13 @@ pub(super) struct RollCall {
     hosts: HostList,
     call: Reg<Call>,
     peer: Reg<Id>,
+    /// Where the last round starts: at the first peer that answered.
+    first: DataReg<Id>,
     answered: Reg<bool>,
     alone: Reg<bool>,
     known: Reg<bool>,
     _last: u64,
+    _id_mask: u64,
 }
 
 impl RollCall {
@@ -38,18 +41,20 @@ impl RollCall {
         Self {
             hosts: HostList::new(params),
             peer: Reg::default().narrow(clog2(params.nodes)),
+            _id_mask: (1 << clog2(params.nodes)) - 1,
             _last: params.nodes as u64 - 1,
             ..Self::default()
         }
     }
 }
 
-/// Calls every other host in turn, and again until one has answered. A directory that starts empty
-/// while its lines are cached would give out stale data, and a node cannot tell that from power-on.
+/// Calls the other hosts in turn, for one whole round from the first that answers, since the rings may
+/// have been down before. A directory that starts empty while its lines are cached would give out
+/// stale data, and a node cannot tell that from power-on.
 #[hdl]
 impl Logic for RollCall {
     fn update(&mut self) {
-        dff_setup!(self, clock, call, peer, answered, alone, known);
+        dff_setup!(self, clock, call, peer, first, answered, alone, known);
         let call = self.call.q.val();
         let peer = self.peer.q.val();
         let answered = self.answered.q.val();
@@ -66,6 +71,10 @@ impl Logic for RollCall {
         self.was_reset.next = self.known.q.val();
         if self.forgets.val() {
             self.known.d.next = false;
+        }
+
+        if !answered {
+            self.first.d.next = peer;
         }
 
         match call {
@@ -89,9 +98,11 @@ impl Logic for RollCall {
             }
             Call::Advancing => {
                 let is_last = peer == self._last;
-                self.peer.d.next = if is_last { 0.into() } else { peer + 1 };
+                let following: Id = if is_last { 0.into() } else { peer + 1 };
+                let is_round = answered & (following == (self.first.q.val() & self._id_mask));
+                self.peer.d.next = following;
                 self.alone.d.next = !answered & (is_last | self.alone.q.val());
-                self.call.d.next = if is_last & answered { Call::Over } else { Call::Choosing };
+                self.call.d.next = if is_round { Call::Over } else { Call::Choosing };
             }
             Call::Over => {}
         }

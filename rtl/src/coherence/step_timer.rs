@@ -1,7 +1,7 @@
 //! Times a cache's two long waits.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::coherence::PATIENCE;
+use scivia_spec::coherence;
 
 use crate::Params;
 use crate::prim::Ticker;
@@ -10,7 +10,7 @@ use crate::prim::Ticker;
 pub(super) struct StepTimer {
     pub clock: Signal<In, Domain>,
     pub restarts: Signal<In, bool>,
-    /// No packet from before the restart is alive.
+    /// No packet from before the restart is alive, and no flow still rests for one.
     pub has_rested: Signal<Out, bool>,
     pub has_run_out: Signal<Out, bool>,
     ticker: Ticker,
@@ -27,7 +27,9 @@ impl StepTimer {
         let timing = params.transport_timing();
         // The first tick may come at once.
         let ticks = |cycles: u64| cycles.div_ceil(timing.tick) + 1;
-        let (rest, patience) = (ticks(timing.rest), ticks(PATIENCE * params.timeout));
+        // The transport counts its rest in ticks of its own.
+        let rest = ticks(timing.rest) + 2;
+        let patience = ticks(coherence::patience(params.nodes, params.timeout, timing.tick));
         Self {
             ticker: Ticker::new(timing.tick),
             ticks: Reg::default().narrow(clog2(rest.max(patience) as usize + 1)),

@@ -169,6 +169,15 @@ fn check_reach(
     }
     let start = reach::buffer_start(config, peer) + remote as u64;
     let offsets = start..start + *size as u64;
+    if let Some(cached) = config.coherence.filter(|cached| cached.overlaps(&offsets)) {
+        let (base, end) = (cached.base, cached.base + cached.size);
+        return Err((
+            key,
+            format!(
+                "scripts do not use the coherent range, {base:#x} to {end:#x}; keep outside it"
+            ),
+        ));
+    }
     let address = match kind {
         Op::Atomic if offsets.end <= reach::OFFSETS => reach::registers(config, "an atomic needs"),
         _ => reach::address_of(config, peer, offsets),

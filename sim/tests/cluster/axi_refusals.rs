@@ -59,3 +59,14 @@ fn a_script_does_too_at_the_step_that_needs_it() {
     }
     assert_eq!(parse(&[], "to: 1, kind: store, status: error"), Ok(()));
 }
+
+#[test]
+fn a_script_keeps_out_of_the_coherent_range() {
+    let design = Design::parse(include_str!("../../../examples/coherent.yaml")).unwrap();
+    let store = |dst: u64| {
+        let text = format!("steps:\n  - op: {{kind: store, from: 0, to: 1, size: 8, dst: {dst}}}");
+        Script::parse(&text, &design).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(store(0xf_fff8), Ok(()));
+    assert!(store(0xf_fff9).is_err_and(|refusal| refusal.contains("coherent range")));
+}

@@ -10,6 +10,8 @@ pub mod home;
 mod states;
 mod steps;
 
+use std::ops::Range;
+
 pub use states::{CacheState, HomeState};
 #[doc(hidden)]
 pub use steps::{Party, Step, Verdict, answer, offset};
@@ -23,8 +25,13 @@ pub const MAX_CACHE_LINES: usize = 4096;
 pub const MONITORS: usize = 4;
 /// After an exclusive read has missed, other nodes wait this long for the line, or until it is written.
 pub const HOLD_CYCLES: u64 = 256;
-/// A cache gives a line up when its step has been refused for this many of the transport's timeouts.
-pub const PATIENCE: u64 = 2;
+
+/// A cache gives a line up when its step has been refused for so many cycles. A newcomer may rightly
+/// wait for every other node, each of which takes a few round trips and a hold.
+pub fn patience(nodes: usize, timeout: u64, tick: u64) -> u64 {
+    const TICKS_A_NODE: u64 = 16;
+    (2 * timeout).max(TICKS_A_NODE * nodes as u64 * tick)
+}
 
 /// The status of an access to a line whose list is broken. The others are those of any request.
 pub const LOST: u64 = 2;
@@ -53,6 +60,10 @@ impl Config {
 
     pub fn holds(&self, offset: u64) -> bool {
         (self.base..self.base + self.size).contains(&offset)
+    }
+
+    pub fn overlaps(&self, offsets: &Range<u64>) -> bool {
+        self.base < offsets.end && offsets.start < self.base + self.size
     }
 
     /// The one place in a cache for a home's line. The home's id enters from the top, so that the

@@ -20,7 +20,8 @@ codes! {
         Release,
         /// I was the only entry. Here is the line.
         WriteBack,
-        /// I have just been reset. Did you know me before?
+        /// I have just been reset. Did you know me before? `Lost` is yes. `Done` is no, and so is
+        /// `Fresh`, from a node whose own roll call is not over.
         RollCall,
         /// I am the new head of a list that was fresh. Give me the line.
         AttachFresh,

@@ -56,7 +56,20 @@ impl Logic for LineWalker {
         self.walker.span.next = 0.into();
         if self.walker.bursts.ready.val() {
             let length = coming.burst.further_beats;
-            let fits = !(length >> 4).any() & !(coming.burst.unit.all() & length.get_bit(3));
+            let unit = coming.burst.unit;
+            let beats = length.resize::<7>();
+            let span = if unit.get_bit(2) {
+                beats << 3
+            } else if unit.get_bit(1) {
+                beats << 2
+            } else if unit.get_bit(0) {
+                beats << 1
+            } else {
+                beats
+            };
+            // AXI4 aligns an exclusive burst to its size, so its addresses never carry.
+            let carries = (span.resize::<6>() & coming.burst.address.resize::<6>()).any();
+            let fits = !(length >> 4).any() & !span.get_bit(6) & !carries;
             self.is_first.d.next = true;
             self.is_exclusive.d.next = coming.is_exclusive & fits;
             self.is_too_long.d.next = coming.is_exclusive & !fits;

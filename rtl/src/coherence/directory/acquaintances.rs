@@ -32,8 +32,8 @@ impl Acquaintances {
     }
 }
 
-/// Knows a node that has made its roll call here, or whose line this node's cache has joined.
-/// It forgets one a cycle after reset.
+/// Knows a node that has made its roll call here, that was running before this one's, or whose line
+/// this node's cache has joined. It forgets one a cycle after reset.
 #[hdl]
 impl Logic for Acquaintances {
     fn update(&mut self) {

@@ -132,8 +132,10 @@ impl Logic for HomeKeeper {
                     (Verdict::Busy as u64).into()
                 } else if self.knows_sender.val() {
                     (Verdict::Lost as u64).into()
-                } else {
+                } else if self.is_open.val() {
                     (Verdict::Done as u64).into()
+                } else {
+                    (Verdict::Fresh as u64).into()
                 };
                 self.ended.d.next = Ending {
                     status: if self.is_outside.q.val() {

@@ -23,7 +23,7 @@ pub(super) struct Directory {
     pub memory: MemoryClient,
     pub is_open: Signal<In, bool>,
     pub was_reset: Signal<In, bool>,
-    /// This node's cache has joined a list of this home.
+    /// As in `Messenger`.
     pub has_met: Signal<In, bool>,
     pub met: Signal<In, Id>,
     /// A pulse that sends every line home.

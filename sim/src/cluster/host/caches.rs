@@ -18,6 +18,7 @@ impl Cluster {
     /// Flushes the caches, and then clears the directories. Every line can be used again, and one that
     /// was lost has what its memory held. No node may use the coherent range meanwhile.
     pub fn recover_lines(&mut self) -> Result<(), Error> {
+        self.await_roll_calls()?;
         self.flush_caches()?;
         self.command_all(coherence_command::FORGET.put(1))
     }
@@ -45,8 +46,15 @@ impl Cluster {
             !cluster.is_killed(node)
                 && cluster.occupied(node).contains(&"coherence.roll_call".into())
         };
+        // Each host that is dead costs a timeout, or two.
+        let limit = self.cycle() + 2 * self.design.nodes() as u64 * self.patience();
         for node in 0..self.design.nodes() {
-            self.until("the roll calls", |cluster| !is_calling(cluster, node))?;
+            while is_calling(self, node) {
+                if self.cycle() > limit {
+                    return Err(self.hang("the roll calls"));
+                }
+                self.tick()?;
+            }
         }
         Ok(())
     }

@@ -69,9 +69,10 @@ fn write_needs_its_own_undisturbed_read(
     assert_eq!(write(rig, cluster, node, own)?, Okay, "after a later read");
     assert_eq!(write(rig, cluster, node, next_line)?, ExOkay, "of a whole line");
 
-    let two_lines = exclusive(id, plot.address, 16);
-    read(cluster, node, own)?;
-    assert_eq!([read(cluster, node, two_lines)?, write(rig, cluster, node, two_lines)?], [Okay; 2]);
+    for split in [exclusive(id, plot.address, 16), exclusive(id, plot.address + 56, 2)] {
+        read(cluster, node, own)?;
+        assert_eq!([read(cluster, node, split)?, write(rig, cluster, node, split)?], [Okay; 2]);
+    }
     Ok(())
 }
 

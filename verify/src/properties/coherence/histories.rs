@@ -11,7 +11,7 @@ use crate::properties::cluster::noise;
 /// Bit errors alone fail no request with a timeout of this many cycles.
 const AMPLE_TIMEOUT: u64 = 10_000;
 
-fn outlasts_faults(design: &Design) -> bool {
+pub(super) fn outlasts_faults(design: &Design) -> bool {
     let timing = design.params().transport_timing();
     design.params().timeout >= AMPLE_TIMEOUT.max(2 * timing.lifetime)
 }

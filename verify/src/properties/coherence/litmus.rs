@@ -6,10 +6,14 @@ use scivia_sim::Cluster;
 use scivia_sim::axi::Ticket;
 
 use super::arena::{Plot, any_plots, brisk_cluster, players};
+use super::histories::outlasts_faults;
 use crate::prelude::*;
+use crate::properties::cluster::noise;
 use Op::{Load, Store};
 
 const ROUNDS: u64 = 60;
+/// The others have bit errors.
+const CLEAN_ROUNDS: u64 = 40;
 const X: usize = 0;
 const Y: usize = 1;
 
@@ -33,6 +37,9 @@ fn never_shows(rig: &Rig, plots: &[Plot], program: &[&[Op]], forbidden: &[bool])
     let (mut cluster, nodes, mut rng) = (brisk_cluster(rig)?, players(rig.design()), rig.rng());
     let mut outcomes = BTreeSet::new();
     for round in 1..=ROUNDS {
+        if round == CLEAN_ROUNDS + 1 && outlasts_faults(rig.design()) {
+            cluster.inject(noise(rig.design(), 100))?;
+        }
         // Stale copies are what a wrong protocol would read.
         for _ in 0..rng.random_range(0..6) {
             let node = nodes[rng.random_range(0..nodes.len())];

@@ -2,7 +2,7 @@
 
 use scivia_sim::axi::Response;
 use scivia_sim::{Cluster, Error, Event};
-use scivia_spec::coherence::{HomeState, LINE_BYTES, PATIENCE};
+use scivia_spec::coherence::{HomeState, LINE_BYTES, patience};
 use scivia_spec::lock::{Lock, Width};
 use scivia_spec::registers::{COHERENCE_STATUS, coherence_status};
 use scivia_spec::window::{Atomic, Fault};
@@ -34,12 +34,6 @@ pub(super) fn store(
     value: u64,
 ) -> Result<Response, Error> {
     Ok(cluster.axi_write(node, address, &value.to_le_bytes())?.response)
-}
-
-/// Runs until no flow fails requests for an earlier fault's sake.
-fn rest(cluster: &mut Cluster) -> Result<(), Error> {
-    let timing = cluster.design().params().transport_timing();
-    cluster.run(timing.rest + 2 * timing.tick)
 }
 
 /// Each of the nodes in turn must read what the one before has written.
@@ -78,10 +72,7 @@ fn reset_in_mid_traffic_loses_only_the_nodes_own_lines(
     }
 
     let cluster = &mut players.cluster;
-    cluster.await_roll_calls()?;
-    rest(cluster)?;
     cluster.recover_lines()?;
-    rest(cluster)?;
     Ok(game.plots.iter().try_for_each(|plot| assert_works(cluster, &nodes, plot.address))?)
 }
 
@@ -158,7 +149,8 @@ fn tail_that_cannot_leave_gives_up_in_time(
     cluster.await_roll_calls()?;
     let reply = cluster.axi_write(tail, plot.address, &[7])?;
     let params = rig.design().params();
-    let (least, timing) = (PATIENCE * params.timeout, params.transport_timing());
+    let timing = params.transport_timing();
+    let least = patience(params.nodes, params.timeout, timing.tick);
     // The first step may find its flow closed, and wait until that has rested.
     let most = least.max(timing.rest) + 8 * timing.tick;
     assert!((least..most).contains(&(reply.ended - reply.started)), "{reply:?}");
@@ -192,13 +184,28 @@ fn node_that_is_cut_off_fails_its_misses(
     cluster.await_roll_calls()?;
     assert!(coherence_status::WAS_RESET.is_set(cluster.axi_register(node, COHERENCE_STATUS)?));
     assert!([None, Some(6)].contains(&load(cluster, other, held)?));
-    rest(cluster)?;
     cluster.recover_lines()?;
     Ok(assert_works(cluster, &[node, other], held)?)
 }
 
+/// The failed miss leaves its flow resting, which must not cost the write-back behind it.
+fn line_outlasts_a_failed_miss_at_its_home(rig: &Rig, (plot, node): (Plot, usize)) -> Verdict {
+    let cluster = &mut brisk_cluster(rig)?;
+    store(cluster, node, plot.address, 6)?;
+    let ring = &rig.design().rings()[0].name;
+    cluster.inject(Event::Cut(ring.clone()))?;
+    // It is mended in the middle of that rest.
+    let params = rig.design().params();
+    let mending = cluster.cycle() + params.timeout + params.transport_timing().rest / 4;
+    cluster.schedule(mending, Event::Mend(ring.clone()))?;
+    assert_eq!(load(cluster, node, plot.address + LINE_BYTES)?, None);
+    cluster.flush_caches()?;
+    assert_eq!(cluster.ram(plot.home).read(plot.offset, 1), [6]);
+    Ok(())
+}
+
 /// A roll call takes a timeout for each node that does not answer.
-fn is_small_ring(design: &Design) -> bool {
+pub(super) fn is_small_ring(design: &Design) -> bool {
     is_plain_ring(design) && design.nodes() <= 8
 }
 
@@ -236,6 +243,7 @@ properties! {
     head_that_was_reset_finds_its_line_lost(design): 1 cases of any_plot(design);
     tail_that_cannot_leave_gives_up_in_time(design): 1 cases of (any_plot(design), any_pair(design));
     node_that_is_cut_off_fails_its_misses(design) if is_small_ring: 1 cases of (any_plot(design), any_pair(design));
+    line_outlasts_a_failed_miss_at_its_home(design) if is_small_ring: 1 cases of (any_plot(design), any_node(design));
     errors_of_a_homes_memory_reach_the_requester(design): 4 cases of (
         any_plot(design),
         any_pair(design),

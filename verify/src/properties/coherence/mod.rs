@@ -12,6 +12,7 @@ mod losses;
 mod moves;
 mod players;
 mod registers;
+mod roll_calls;
 #[cfg(test)]
 mod speed;
 
@@ -59,6 +60,7 @@ pub fn properties() -> Vec<Property> {
         atomics::properties(),
         exclusives::properties(),
         losses::properties(),
+        roll_calls::properties(),
         deaths::properties(),
         registers::properties(),
     ]
