@@ -139,6 +139,9 @@ fn text(outcomes: &[Outcome], seed: u64, command: &str) -> String {
             _ = writeln!(details, "wrote {}", wave.display());
         }
     }
+    if outcomes.is_empty() {
+        return String::new();
+    }
     let cases: u64 = outcomes.iter().map(|outcome| u64::from(outcome.cases)).sum();
     let total = outcomes.len();
     format!(
