@@ -47,7 +47,8 @@ impl Cluster {
                 && cluster.occupied(node).contains(&"coherence.roll_call".into())
         };
         // Each host that is dead costs a timeout, or two.
-        let limit = self.cycle() + 2 * self.design.nodes() as u64 * self.patience();
+        let dead = (0..self.design.nodes()).filter(|&node| self.is_killed(node)).count() as u64;
+        let limit = self.cycle() + 2 * (1 + dead) * self.patience();
         for node in 0..self.design.nodes() {
             while is_calling(self, node) {
                 if self.cycle() > limit {
