@@ -87,7 +87,8 @@ fn large_induction_proves_a_port_and_finds_an_edit_of_it() {
 #[test]
 fn every_proof_has_a_module() {
     let (here, mut idle) = (Workspace::new(), formal::built_in());
-    let designs: [(_, &[_]); 3] = [
+    let designs: [(_, &[_]); 4] = [
+        ("coherent.yaml", &[]),
         ("axi.yaml", &["host.register_port=true", "link.phy=narrow"]),
         ("axi.yaml", &["link.phy=stream"]),
         ("torus.yaml", &["link.phy=ddr16"]),

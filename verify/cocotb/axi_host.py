@@ -56,7 +56,12 @@ class AxiHost:
     """Each of `ranges` has memory behind it, which starts with random bytes."""
 
     def __init__(
-        self, cluster: HierarchyObject, node: int, keys: dict[str, Any], ranges: list[dict[str, int]], header: Header
+        self,
+        cluster: HierarchyObject,
+        node: int,
+        keys: dict[str, Any],
+        ranges: list[dict[str, int]],
+        header: Header,
     ) -> None:
         self.node = node
         self.irq = getattr(cluster, f"n{node}_irq")

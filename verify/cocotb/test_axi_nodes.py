@@ -35,7 +35,9 @@ LITTLE_ADD, COMPARE_SWAP = 4, 2
 class Bench:
     def __init__(self, cluster: HierarchyObject) -> None:
         self.cluster = cluster
-        self.hosts = [AxiHost(cluster, node, KEYS, [SHARED, READ_ONLY], HEADER) for node in range(NODES)]
+        self.hosts = [
+            AxiHost(cluster, node, KEYS, [SHARED, READ_ONLY], HEADER) for node in range(NODES)
+        ]
         self.copies = [bytearray(host.memories[0][:]) for host in self.hosts]
         cables = sum(len(node["links"]) for node in MANIFEST["nodes"])
         self.cables = [Cable(cluster, number) for number in range(cables)]

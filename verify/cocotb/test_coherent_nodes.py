@@ -73,8 +73,12 @@ class Cpu:
             await self.store(LOCK, 0)
 
     async def flush(self) -> None:
-        await self.host.write("REG_COHERENCE_COMMAND", HEADER.pack("REG_COHERENCE_COMMAND", flush=1))
-        while await self.host.read("REG_COHERENCE_STATUS") != HEADER.pack("REG_COHERENCE_STATUS", ready=1):
+        await self.host.write(
+            "REG_COHERENCE_COMMAND", HEADER.pack("REG_COHERENCE_COMMAND", flush=1)
+        )
+        while await self.host.read("REG_COHERENCE_STATUS") != HEADER.pack(
+            "REG_COHERENCE_STATUS", ready=1
+        ):
             pass
 
 

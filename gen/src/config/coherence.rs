@@ -1,12 +1,15 @@
 //! The keys of the coherent cache, and their rules.
 
+use std::str::FromStr;
+
 use schemars::JsonSchema;
 use scivia_spec::axi::{self, OFFSET_BITS, WINDOW_GRAIN};
 use scivia_spec::coherence::{Config, MAX_BYTES, MAX_CACHE_LINES};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::window::size;
-use crate::units::Count;
+use crate::units::{Count, ValueError, from_text};
+use crate::wording::quoted;
 use crate::yaml::{Diagnostic, Document};
 
 /// For `axi4`: a range of every node's memory that every node caches. It needs no export.
@@ -18,12 +21,34 @@ pub(crate) struct Coherence {
     /// Its bytes on each node: a multiple of 4KiB.
     pub size: Count<{ WINDOW_GRAIN as usize }, { MAX_BYTES as usize }>,
     /// Lines of 64 bytes in each node's cache: a power of two, by default 64.
-    #[serde(default = "usual_lines")]
+    #[serde(default = "usual_lines", deserialize_with = "lines")]
+    #[schemars(with = "Count<2, MAX_CACHE_LINES>")]
     pub cache_lines: Count<2, MAX_CACHE_LINES>,
 }
 
 fn usual_lines() -> Count<2, MAX_CACHE_LINES> {
     Count(64)
+}
+
+/// `4KiB` could mean 4,096 lines or 64.
+fn lines<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Count<2, MAX_CACHE_LINES>, D::Error> {
+    struct Lines(Count<2, MAX_CACHE_LINES>);
+
+    impl FromStr for Lines {
+        type Err = ValueError;
+
+        fn from_str(text: &str) -> Result<Self, ValueError> {
+            if ["kb", "kib"].iter().any(|unit| text.to_lowercase().ends_with(unit)) {
+                let cause = format_args!("{} is a size, and this is a count", quoted(text));
+                return Err(ValueError::new(cause, "give the number of 64-byte lines"));
+            }
+            text.parse().map(Self)
+        }
+    }
+
+    from_text(deserializer).map(|Lines(count)| count)
 }
 
 impl Coherence {

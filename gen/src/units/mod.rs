@@ -95,13 +95,7 @@ impl<const MIN: usize, const MAX: usize> FromStr for Count<MIN, MAX> {
 
     fn from_str(text: &str) -> Result<Self, ValueError> {
         let fix = format!("give a whole number from {MIN} to {MAX}");
-        let has_bytes = ["kb", "kib"].iter().any(|unit| text.to_lowercase().ends_with(unit));
         match usize::try_from(number::parse(text, COUNTS, &fix)?) {
-            // No size in bytes is so small, and `cache_lines: 4KiB` hardly means 4,096 lines.
-            Ok(_) if has_bytes && MAX <= usize::from(u16::MAX) => Err(ValueError::new(
-                format_args!("{} is a size, and this is a count", quoted(text)),
-                fix,
-            )),
             Ok(count) if (MIN..=MAX).contains(&count) => Ok(Self(count)),
             _ => Err(ValueError::new(format_args!("{} is out of range", quoted(text)), fix)),
         }
