@@ -13,7 +13,7 @@ use crate::via::{Action, Event, Fault, Offset, Queue};
 const SHORT_BYTES: u64 = DATA_SIZES[1] as u64;
 const MEDIUM_BYTES: u64 = DATA_SIZES[2] as u64;
 
-states! { enum Step { Idle, Measuring, Header, Prefix, Data } }
+states! { enum Step { Idle, Measuring, Prefix, Data } }
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Framer {
@@ -28,6 +28,8 @@ pub(super) struct Framer {
     pub sent_inline: Signal<Out, bool>,
     pub busy: Signal<Out, bool>,
     step: Reg<Step>,
+    /// The transport has yet to take the header of `packet`.
+    has_header: Reg<bool>,
     packet: DataReg<Packet>,
     span: DataReg<Bits<9>>,
     command: DataReg<Bits<7>>,
@@ -36,6 +38,8 @@ pub(super) struct Framer {
     /// Packets whose data may be on their way from the host.
     waiting: Fifo<Packet>,
     waiting_prefixes: Fifo<Beat>,
+    /// Takes the first word while the header is on offer, so it adds no cycle.
+    payload: Stage<Beat>,
     departures: Stage<Event>,
     taken: Ghost<DataReg<Packet>>,
 }
@@ -46,8 +50,8 @@ pub(super) struct Framer {
 #[hdl]
 impl Logic for Framer {
     fn update(&mut self) {
-        dff_setup!(self, clock, step, packet, span, command, refused, failed);
-        clock!(self, clock, waiting, waiting_prefixes, departures);
+        dff_setup!(self, clock, step, has_header, packet, span, command, refused, failed);
+        clock!(self, clock, waiting, waiting_prefixes, payload, departures);
         connect!(self.packets => self.waiting.push);
         connect!(self.prefixes => self.waiting_prefixes.push);
         let step = self.step.q.val();
@@ -55,22 +59,33 @@ impl Logic for Framer {
         let word = self.words.data.val();
         let prefix = self.waiting_prefixes.pop.data.val();
         let has_prefix = self.waiting_prefixes.pop.valid.val();
-        let moves = self.request_data.ready.val();
-        let offers = (step == Step::Header) & !self.departures.pop.valid.val();
+        let has_header = self.has_header.q.val();
+        let moves = self.payload.push.ready.val();
+        let offers = has_header & !self.departures.pop.valid.val();
         let sends = offers & self.request.ready.val();
-        let after_prefix = if packet.fetched { Step::Data } else { Step::Idle };
+
+        let is_idle = (step == Step::Idle) & !has_header;
+        let front = self.waiting.pop.data.val();
+        if is_idle {
+            self.packet.d.next = front;
+            self.span.d.next = front.offset.bytes + front.offset.lane.resize::<9>();
+            self.command.d.next = if front.inline { MESSAGE16.into() } else { MESSAGE00.into() };
+            self.refused.d.next = false;
+            self.failed.d.next = false;
+        }
+        if sends {
+            self.has_header.d.next = false;
+        }
 
         match step {
             Step::Idle => {
-                let front = self.waiting.pop.data.val();
-                self.packet.d.next = front;
-                self.span.d.next = front.offset.bytes + front.offset.lane.resize::<9>();
-                self.command.d.next =
-                    if front.inline { MESSAGE16.into() } else { MESSAGE00.into() };
-                self.refused.d.next = false;
-                self.failed.d.next = false;
-                if self.waiting.pop.valid.val() {
-                    self.step.d.next = if front.fetched { Step::Measuring } else { Step::Header };
+                if is_idle & self.waiting.pop.valid.val() {
+                    self.has_header.d.next = !front.fetched;
+                    if front.fetched {
+                        self.step.d.next = Step::Measuring;
+                    } else if front.extended | front.inline {
+                        self.step.d.next = Step::Prefix;
+                    }
                 }
             }
             Step::Measuring => {
@@ -84,18 +99,14 @@ impl Logic for Framer {
                 self.refused.d.next = word.refused;
                 self.failed.d.next = word.failed;
                 if self.words.valid.val() {
-                    self.step.d.next = Step::Header;
-                }
-            }
-            Step::Header => {
-                if sends {
+                    self.has_header.d.next = true;
                     self.step.d.next =
-                        if packet.extended | packet.inline { Step::Prefix } else { after_prefix };
+                        if packet.extended | packet.inline { Step::Prefix } else { Step::Data };
                 }
             }
             Step::Prefix => {
                 if moves & has_prefix & prefix.last {
-                    self.step.d.next = after_prefix;
+                    self.step.d.next = if packet.fetched { Step::Data } else { Step::Idle };
                 }
             }
             Step::Data => {
@@ -104,8 +115,8 @@ impl Logic for Framer {
                 }
             }
         }
-        self.waiting.pop.ready.next = step == Step::Idle;
-        self.busy.next = step != Step::Idle;
+        self.waiting.pop.ready.next = is_idle;
+        self.busy.next = !is_idle | self.payload.pop.valid.val();
         self.sent_inline.next = sends & packet.inline;
 
         let refused = self.refused.q.val();
@@ -133,13 +144,14 @@ impl Logic for Framer {
         };
         self.waiting_prefixes.pop.ready.next = (step == Step::Prefix) & moves;
         self.words.ready.next = (step == Step::Data) & moves;
-        self.request_data.valid.next =
+        self.payload.push.valid.next =
             ((step == Step::Prefix) & has_prefix) | ((step == Step::Data) & self.words.valid.val());
-        self.request_data.data.next = if step == Step::Prefix {
+        self.payload.push.data.next = if step == Step::Prefix {
             Beat { data: prefix.data, last: prefix.last & !packet.fetched }
         } else {
             Beat { data: word.data, last: word.last }
         };
+        connect!(self.payload.pop => self.request_data);
 
         self.departures.push.valid.next = sends & packet.early & (packet.ends | refused | failed);
         self.departures.push.data.next = Event {
