@@ -14,22 +14,26 @@ done
 once "$scivia" verify examples/switched.yaml --only rerouting --cases 4
 once "$scivia" verify examples/torus.yaml --only rerouting --cases 12 --seed 2
 
-echo "The longest stall of any flow, in cycles, over three cuts of each ring."
-for floating in zeros ones noise; do
-  printf '%-6s' "$floating"
+# Takes an op, how a cut cable reads, a ring, and a cycle, size and count with colons between.
+stall() {
+  local cycle size count
+  IFS=: read -r cycle size count <<<"$4"
+  once "$scivia" sim examples/torus.yaml --workload alltoall --op "$1" --size "$size" --count "$count" \
+    --reroute hardware --floating "$2" --cut "$3@$cycle" --seed "$cycle" --json | from_json "r['longest_stall_cycles']"
+}
+for op in rdma-write rdma-read; do
+  longest=0
   for ring in x0 x1 x2 y0 y1 y2; do
-    longest=0
-    for run in 1000:1KiB:8 2345:1KiB:8 4567:4KiB:3; do
-      IFS=: read -r cycle size count <<<"$run"
-      stall=$("$scivia" sim examples/torus.yaml --workload alltoall --op rdma-write --size "$size" --count "$count" \
-        --reroute hardware --floating "$floating" --cut "$ring@$cycle" --seed "$cycle" --json |
-        sed -n 's/.*"longest_stall_cycles": *\([0-9]*\).*/\1/p' | sort -n | tail -1)
-      ((stall <= longest)) || longest=$stall
+    for floating in zeros ones noise; do
+      for run in 1000:4KiB:3 2345:1KiB:8 4567:4KiB:3; do
+        cycles=$(stall "$op" "$floating" "$ring" "$run")
+        echo "$op $floating $ring $run: $cycles"
+        ((cycles > 0))
+        ((cycles <= longest)) || longest=$cycles
+      done
     done
-    printf '%4s %5d' "$ring" "$longest"
-    ((longest > 0 && longest <= longest_allowed)) || { echo " FAILED" >&2; exit 1; }
   done
-  echo
+  figure "Longest stall in 54 cuts of one ring, $op, cycles" "$longest" '<=' "$longest_allowed"
 done
 
 # A run fails if a pair that is still connected gets an error.

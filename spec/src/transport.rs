@@ -45,6 +45,10 @@ pub const SLOTS: u64 = 56;
 /// A flow gets a further slot only while the free common ones outnumber its own by more than this.
 pub const SPARE_SLOTS: u64 = 25;
 
+/// This many flows with several slots each are a crowd. A flow then gets a third slot only while
+/// at most a window of common ones is taken: more would only lengthen its queue.
+pub const CROWD: u64 = 4;
+
 /// Ticks that a parked sender has to answer its call, before those behind it are called too.
 pub const CALL_TICKS: u64 = 8;
 

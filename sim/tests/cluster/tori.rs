@@ -91,6 +91,16 @@ fn long_writes_between_all_pairs_keep_their_pace_through_a_cut() {
     assert!(report.counters.tlb_misses < 72 * 8, "{report}");
 }
 
+/// A read queues twice, as a request and as an answer, so it needs the flows' queues to be short.
+#[test]
+fn long_reads_between_all_pairs_keep_their_pace_through_a_cut() {
+    let workload = Workload::new(Pattern::AllToAll, Op::RdmaRead, 4096, 3);
+    let cut = [(1000, Event::Cut("y2".into()))];
+    let report = run(&mut TORUS_3X3.rerouted_by(Reroute::Hardware), &workload, &cut);
+    assert_eq!(report.messages, all_delivered(216));
+    assert!(report.longest_stall_cycles <= LONGEST_STALL, "{report}");
+}
+
 #[test]
 fn every_op_crosses_a_torus_with_bit_errors() {
     let mut cluster = TORUS_3X3.cluster();

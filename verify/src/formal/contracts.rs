@@ -75,6 +75,7 @@ fn of_the_network() -> Vec<Proof> {
             &["finds_a_current_one"],
             "facts_current",
         ),
+        contract("crowd", "counts_the_flows_with_several_slots", &["is_crowded"], "joins"),
         contract("quota", "loses_no_slot", &["promises_two"], "returned"),
         contract(
             "slot_pool",

@@ -3,6 +3,7 @@
 use scivia_hdl::prelude::*;
 
 use super::bookkeeper::Bookkeeper;
+use super::crowd::Crowd;
 use super::flow::{Cause, Commit, Job, Plan, Retired, SendFlow, SendState, Slot, Stock, Stored};
 use super::gauge::Gauge;
 use super::planner::Planner;
@@ -42,6 +43,7 @@ pub(super) struct FlowEngine {
     flows: FlowTable<SendFlow>,
     /// For each slot, the next packet in its flow's queue.
     followers: LutRam<Stored, 6>,
+    crowd: Crowd,
     gauge: Gauge,
     planner: Planner,
     bookkeeper: Bookkeeper,
@@ -67,7 +69,7 @@ impl FlowEngine {
 impl Logic for FlowEngine {
     fn update(&mut self) {
         dff_setup!(self, clock, plan, second);
-        clock!(self, clock, scheduler, flows, followers, gauge, bookkeeper);
+        clock!(self, clock, scheduler, flows, followers, crowd, gauge, bookkeeper);
         let step = self.scheduler.step.val();
         let visit = self.scheduler.visit.val();
         let flow = self.flows.record.val();
@@ -95,6 +97,7 @@ impl Logic for FlowEngine {
         self.gauge.now.next = self.now.val();
         self.lane.next = self.flows.flow.val().resize::<2>();
         self.gauge.stock.next = self.stock.val();
+        self.gauge.is_crowded.next = self.crowd.is_crowded.val();
         self.gauge.committed.next =
             if step.choose { self.commits.data.val().packet } else { visit.packet };
         self.gauge.follower.next = self.followers.read_data.val();
@@ -127,7 +130,11 @@ impl Logic for FlowEngine {
         self.bookkeeper.now.next = self.now.val();
         self.bookkeeper.second.next = self.second.q.val();
         self.bookkeeper.done.next = heard.number;
-        self.flows.stores.next = applies & !visit.absent;
+        let stores = applies & !visit.absent;
+        self.crowd.held.next = flow.granted;
+        self.crowd.gains.next = stores & plan.grants;
+        self.crowd.loses.next = stores & plan.retires;
+        self.flows.stores.next = stores;
         self.flows.updated.next = self.bookkeeper.updated.val();
         self.followers.write_enable.next = applies & plan.enqueues & flow.queued.any();
         self.followers.write_address.next = flow.tail;

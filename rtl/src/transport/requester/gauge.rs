@@ -1,9 +1,10 @@
 //! The first step of a visit: the wide comparisons, which get a cycle of their own.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::transport::{SPARE_SLOTS, Timing};
+use scivia_spec::transport::{SPARE_SLOTS, Timing, WINDOW};
 
 use super::flow::{Facts, SendFlow, Stock, Stored};
+use super::quota::COMMON_SLOTS;
 use crate::Params;
 use crate::transport::format::Sequence;
 use crate::transport::threshold::Threshold;
@@ -16,6 +17,7 @@ pub(super) struct Gauge {
     pub flow: Signal<In, SendFlow>,
     pub now: Signal<In, Stamp>,
     pub stock: Signal<In, Stock>,
+    pub is_crowded: Signal<In, bool>,
     pub committed: Signal<In, Stored>,
     /// The packet that follows the last one sent.
     pub follower: Signal<In, Stored>,
@@ -28,6 +30,7 @@ pub(super) struct Gauge {
     rest: Threshold,
     silence: Threshold,
     spare: Threshold,
+    slack: Threshold,
     _most_patience: u64,
 }
 
@@ -39,6 +42,7 @@ impl Gauge {
             rest: Threshold::new(rest.div_ceil(tick) + 1),
             silence: Threshold::new(silence / tick),
             spare: Threshold::new(SPARE_SLOTS + 2),
+            slack: Threshold::new(COMMON_SLOTS - WINDOW),
             _most_patience: longest_probe_wait / tick - 1,
             ..Self::default()
         }
@@ -49,7 +53,8 @@ impl Gauge {
 /// ticks may be off by nearly one either way, so each limit is compared on its safe side.
 ///
 /// A flow's share of the slots shrinks as they run out, and the last half go only to flows that have
-/// none. So peers that stall or die leave room for the others.
+/// none. So peers that stall or die leave room for the others. In a crowd the share is
+/// smaller still, which keeps each flow's queue short when the fabric is slow.
 #[hdl]
 impl Logic for Gauge {
     fn update(&mut self) {
@@ -66,10 +71,12 @@ impl Logic for Gauge {
         self.rest.value.next = age;
         self.silence.value.next = age;
         self.spare.value.next = stock.common.resize::<16>();
+        self.slack.value.next = stock.common.resize::<16>();
+        let is_capped = self.is_crowded.val() & (held >> 1).any() & !self.slack.reached.val();
         if self.measures.val() {
             self.measured.d.next = Facts {
                 has_share: if held.any() {
-                    stock.common > held + SPARE_SLOTS
+                    (stock.common > held + SPARE_SLOTS) & !is_capped
                 } else {
                     stock.common.any() | stock.has_own
                 },
@@ -104,9 +111,10 @@ impl Logic for Gauge {
             let free = stock.common.resize::<7>();
             let has_room = (held == 0) & ((free > 0) | stock.has_own);
             let has_surplus = free > held.resize::<7>() + SPARE_SLOTS;
+            let is_modest = !self.is_crowded.val() | (held < 2) | (free + WINDOW >= COMMON_SLOTS);
             assert(
                 "keeps_spare_slots_for_idle_flows",
-                facts.has_share == past(has_room | has_surplus),
+                facts.has_share == past(has_room | (has_surplus & is_modest)),
             );
             assert(
                 "counts_an_absent_peer_as_one_slot",

@@ -1,6 +1,7 @@
 //! The sending half: from the bridge's requests to their outcomes.
 
 mod bookkeeper;
+mod crowd;
 mod flow;
 mod flow_engine;
 mod gauge;

@@ -6,7 +6,7 @@ use scivia_spec::transport::{LANES, SLOTS};
 use super::flow::Stock;
 use crate::transport::format::Lane;
 
-const COMMON_SLOTS: u64 = SLOTS - LANES as u64;
+pub(super) const COMMON_SLOTS: u64 = SLOTS - LANES as u64;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Quota {

@@ -1,7 +1,7 @@
 //! No lane and no sender starves, whatever the others hold.
 
 use scivia_spec::packet::command::MESSAGE16;
-use scivia_spec::transport::{CALL_TICKS, LANES, SLOTS, status};
+use scivia_spec::transport::{CALL_TICKS, LANES, SLOTS, WINDOW, status};
 
 use super::ledger::{Flow, Id};
 use super::testbed::{Checked, Testbed};
@@ -68,6 +68,31 @@ fn thirty_stalled_flows_leave_a_slot_in_every_lane(rig: &Rig, lane: usize) -> Ve
     Ok(())
 }
 
+/// The four lanes take all the grants that they can, and use them only later. So does one alone.
+fn a_crowd_shares_one_window_and_a_lone_flow_has_its_own(rig: &Rig, lone: usize) -> Verdict {
+    let mut testbed = Testbed::new(rig, 1, 0)?;
+    let mut held_by = |lanes: &[usize], count: usize, withholds: bool| -> Checked<u64> {
+        for &lane in lanes {
+            testbed.nodes[0].bridge.initiators[lane].withholds = withholds;
+            testbed.post_many(testbed.flow(0, 0, lane as u64), MESSAGE16, count);
+        }
+        testbed.run(600)?;
+        let initiators = &mut testbed.nodes[0].bridge.initiators;
+        let held = initiators.iter().map(|lane| lane.slots() as u64).sum();
+        initiators.iter_mut().for_each(|lane| lane.withholds = false);
+        testbed.finish().map(|()| held)
+    };
+    let all = [0, 1, 2, 3];
+    held_by(&all, 1, false)?;
+    for _ in 0..2 {
+        assert_eq!(held_by(&all, 20, true)?, WINDOW + 1);
+        assert!(held_by(&[lone], 20, true)? >= WINDOW);
+        // Three are no crowd.
+        assert!(held_by(&all[1..], 20, true)? >= 20);
+    }
+    Ok(())
+}
+
 /// All nodes but the first send to it while it has no room, and are parked one after another.
 fn parked(rig: &Rig, each: usize) -> Checked<(Testbed, Vec<Id>)> {
     let mut testbed = Testbed::new(rig, 6, 0)?;
@@ -119,6 +144,7 @@ properties! {
     busy_lanes_all_get_a_share: 2 cases of prop_oneof![Just(0), 0..30u8];
     a_lane_keeps_going_whatever_the_others_hold: 2 cases of 0..LANES;
     thirty_stalled_flows_leave_a_slot_in_every_lane: 1 cases of 0..LANES;
+    a_crowd_shares_one_window_and_a_lone_flow_has_its_own: 1 cases of 0..LANES;
     a_slow_target_serves_parked_senders_in_turn: 1 cases of 0..80u64;
     a_parked_sender_that_has_gone_does_not_hold_up_the_rest: 1 cases of 0..200u64;
 }
