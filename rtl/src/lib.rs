@@ -21,6 +21,7 @@ mod pci;
 mod phy;
 mod prim;
 #[doc(hidden)]
+mod registers;
 pub mod self_test;
 mod tlb;
 mod tops;

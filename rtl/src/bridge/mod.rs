@@ -9,17 +9,13 @@
 //!             └─ tlb
 //! ```
 
-mod build_registers;
 mod counter_registers;
-mod register_bus;
 mod store_fan;
 
 use scivia_hdl::prelude::*;
 use scivia_spec::transport::lane;
 
-pub(crate) use self::build_registers::BuildRegisters;
 use self::counter_registers::CounterRegisters;
-pub(crate) use self::register_bus::RegisterBus;
 use self::store_fan::StoreFan;
 use crate::Params;
 use crate::bus::RegisterReply;
@@ -30,6 +26,7 @@ use crate::network::NetworkClient;
 use crate::notify::Notify;
 use crate::pci::ports::{ReadClient, TlpSink, TlpSource, WriteClient};
 use crate::pci::{Pci, Xilinx7Ports};
+use crate::registers::{BuildRegisters, RegisterBus};
 use crate::tlb::{Access, ResidentClient, Tlb};
 use crate::transport::{RequesterClient, ResponderClient, Transport};
 use crate::via::Via;

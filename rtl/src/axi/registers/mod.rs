@@ -14,9 +14,9 @@ use scivia_spec::pci::REGISTER_BAR;
 
 use super::AxiLiteSubordinate;
 use crate::Params;
-use crate::bridge::{BuildRegisters, RegisterBus};
 use crate::bus::{RegisterAccess, RegisterReply};
 use crate::pci::ports::{MmioRead, MmioWrite};
+use crate::registers::{BuildRegisters, RegisterBus};
 use atomics::AtomicRegisters;
 use counters::AxiCounters;
 use exported::ExportedRegisters;
