@@ -20,7 +20,7 @@ type Allowance = (u64, u64);
 /// A group that takes long is halved, which is quicker than to wait for its property to give up.
 const OF_A_GROUP: Allowance = (2, 20_000);
 /// One mutant gets time for its property to give up. Running out of it is no kill.
-const OF_ONE: Allowance = (10, 20_000_000);
+const OF_ONE: Allowance = (10, 100_000_000);
 
 pub struct Hunt<'a> {
     suite: Suite<'a>,

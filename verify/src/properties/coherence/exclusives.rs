@@ -1,5 +1,7 @@
 //! When an exclusive write succeeds. The histories show that it is then atomic with its read.
 
+use std::collections::BTreeMap;
+
 use scivia_sim::axi::Response::{self, ExOkay, Okay};
 use scivia_sim::axi::{Burst, BurstKind, Ticket, WriteBeat};
 use scivia_sim::{Cluster, Error};
@@ -95,6 +97,34 @@ fn several_ids_hold_reservations_at_once(rig: &Rig, (plot, node): (Plot, usize))
     Ok(())
 }
 
+/// An id, one of two lines, and whether it writes.
+type Move = (u16, u64, bool);
+
+/// Ids come and go at random, and never more hold a line than there are monitors.
+fn no_reservation_ends_while_a_monitor_is_free(
+    rig: &Rig,
+    (plot, node, moves): (Plot, usize, Vec<Move>),
+) -> Verdict {
+    let (cluster, mut held) = (&mut brisk_cluster(rig)?, BTreeMap::new());
+    for (id, line, writes) in moves {
+        let burst = exclusive(id, plot.address + line * LINE_BYTES, 1);
+        if writes {
+            let succeeds = held.get(&id) == Some(&line);
+            let ticket = start_write(cluster, node, burst, 0);
+            assert_eq!(cluster.axi_wait(node, ticket)?.response == ExOkay, succeeds, "{burst}");
+            held.retain(|_, &mut reserved| !succeeds || reserved != line);
+        } else if held.len() < MONITORS || held.contains_key(&id) {
+            read(cluster, node, burst)?;
+            held.insert(id, line);
+        }
+    }
+    Ok(())
+}
+
+fn any_moves() -> impl Strategy<Value = Vec<Move>> {
+    prop::collection::vec((0..=MONITORS as u16, 0..2u64, prop::bool::weighted(0.3)), 400)
+}
+
 fn has_enough_ids(design: &Design) -> bool {
     design.axi().is_some_and(|config| 1 << config.id_bits > MONITORS)
 }
@@ -156,6 +186,8 @@ properties! {
     write_needs_its_own_undisturbed_read(design): 3 cases of (any_plot(design), any_pair(design), any::<u16>());
     several_ids_hold_reservations_at_once(design) if has_enough_ids:
         1 cases of (any_plot(design), any_node(design));
+    no_reservation_ends_while_a_monitor_is_free(design) if has_enough_ids:
+        2 cases of (any_plot(design), any_node(design), any_moves());
     contending_increments_all_succeed(design): 3 cases of (any_plot(design), 0..HOLD_CYCLES / 2 - 8);
     polling_with_exclusive_reads_keeps_no_writer_out(design): 2 cases of (any_plot(design), any_pair(design));
 }

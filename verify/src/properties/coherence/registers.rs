@@ -2,7 +2,7 @@
 
 use scivia_spec::coherence::{COUNTERS, HomeState};
 use scivia_spec::registers::{
-    CACHE_LINES, COHERENCE_STATUS, COHERENT_BASE_HIGH, COHERENT_BASE_LOW, COHERENT_BYTES,
+    Bus, CACHE_LINES, COHERENCE_STATUS, COHERENT_BASE_HIGH, COHERENT_BASE_LOW, COHERENT_BYTES,
     coherence_status,
 };
 
@@ -53,9 +53,30 @@ fn show_the_list_and_count_its_steps(rig: &Rig, plot: Plot) -> Verdict {
     Ok(())
 }
 
+/// While the registers show a line that two nodes share, so that few of them are 0.
+fn other_offsets_read_zero_and_ignore_writes(rig: &Rig, plot: Plot) -> Verdict {
+    let (cluster, nodes) = (&mut brisk_cluster(rig)?, players(rig.design()));
+    let line = plot.lines(&config(rig.design())).start;
+    for &node in &nodes {
+        cluster.axi_read(node, plot.address, 8)?;
+    }
+    let list = lists::walk(cluster, plot.home, line)?;
+    let registers = Bus::Axi4.registers().map(|register| register.offset);
+    let known = Vec::from_iter(registers.chain(Bus::Axi4.counters().map(|(_, offset)| offset)));
+    let own = known.iter().filter(|&&offset| offset >= COHERENT_BASE_LOW);
+    let near = own.flat_map(|offset| (2..12).map(move |bit| offset ^ 1 << bit));
+    for offset in near.filter(|offset| !known.contains(offset)) {
+        cluster.set_axi_register(plot.home, offset, u32::MAX.into())?;
+        assert_eq!(cluster.axi_register(plot.home, offset)?, 0, "at {offset:#x}");
+    }
+    assert_eq!(lists::walk(cluster, plot.home, line)?, list);
+    Ok(())
+}
+
 properties! {
     design: super::RING;
     needs: super::is_coherent;
     describe_the_range_and_the_cache(design) if has_registers: 1 cases of any_node(design);
     show_the_list_and_count_its_steps(design) if has_registers: 3 cases of any_plot(design);
+    other_offsets_read_zero_and_ignore_writes(design) if has_registers: 2 cases of any_plot(design);
 }
