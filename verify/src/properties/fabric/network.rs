@@ -120,20 +120,9 @@ impl Network {
         self.until("empty queues", limit, |network| network.stations.iter().all(Station::is_idle))
     }
 
-    /// Queues a packet with random data. Its transactionId is its serial number.
+    /// Queues a packet with random data.
     pub fn send(&mut self, from: usize, to: usize, shape: Shape) {
-        let mut data = vec![0; command::data_bytes(shape.command).expect("an assigned command")];
-        self.rng.fill(&mut data[..]);
-        let packet = Packet {
-            target: to as u16,
-            source: from as u16,
-            command: shape.command,
-            control: self.sent.len() as u16,
-            offset: self.sent.len() as u64,
-            extended: shape.extended.then(|| self.rng.random()),
-            data,
-            ..Packet::default()
-        };
+        let packet = shape.packet((from as u16, to as u16), self.sent.len(), &mut self.rng);
         self.stations[from].send(&packet);
         self.sent.push(packet);
     }

@@ -7,7 +7,7 @@ use rand::seq::index;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use scivia_sim::{Cable, Floating};
 use scivia_spec::link::Timing;
-use scivia_spec::packet::{Packet, Word, command};
+use scivia_spec::packet::{Packet, Word};
 
 use super::member::{Checked, Member};
 use super::traffic::Shape;
@@ -123,20 +123,9 @@ impl Ring {
         self.until("empty queues", limit, |ring| ring.members.iter().all(Member::is_idle))
     }
 
-    /// A packet with random data, entered in the ledger. Its transactionId is its serial number.
+    /// A packet with random data, entered in the ledger.
     pub fn packet(&mut self, source: u16, target: u16, shape: Shape) -> Packet {
-        let mut data = vec![0; command::data_bytes(shape.command).expect("an assigned command")];
-        self.rng.fill(&mut data[..]);
-        let packet = Packet {
-            target,
-            source,
-            command: shape.command,
-            control: self.sent.len() as u16,
-            offset: self.sent.len() as u64,
-            extended: shape.extended.then(|| self.rng.random()),
-            data,
-            ..Packet::default()
-        };
+        let packet = shape.packet((source, target), self.sent.len(), &mut self.rng);
         self.sent.push(packet.clone());
         packet
     }

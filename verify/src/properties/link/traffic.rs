@@ -1,5 +1,6 @@
 //! Packets to send.
 
+use scivia_spec::packet::Packet;
 use scivia_spec::packet::command::{self, *};
 
 use super::member::Checked;
@@ -21,6 +22,22 @@ impl Shape {
 
     pub fn words(self) -> u64 {
         command::words(self.command, self.extended).expect("an assigned command") as u64
+    }
+
+    /// A packet with random data. Its transactionId and its offset are its serial number.
+    pub fn packet(self, (source, target): (u16, u16), serial: usize, rng: &mut impl Rng) -> Packet {
+        let mut data = vec![0; command::data_bytes(self.command).expect("an assigned command")];
+        rng.fill(&mut data[..]);
+        Packet {
+            target,
+            source,
+            command: self.command,
+            control: serial as u16,
+            offset: serial as u64,
+            extended: self.extended.then(|| rng.random()),
+            data,
+            ..Packet::default()
+        }
     }
 }
 
