@@ -14,8 +14,8 @@ use std::{env, thread, time::Duration};
 
 use scivia_examples::{Result, open_nic};
 use scivia_vipl::{
-    Access, Address, Error, ErrorCode, Failure, Fault, Lock, Nic, Resource, Side, Vi, ViOptions,
-    ViState, Work, retry,
+    Access, Address, Error, ErrorCode, Failure, Fault, Lock, MailboxOptions, Nic, Resource, Side,
+    Vi, ViOptions, ViState, Work, retry,
 };
 
 use super::{CARD, LOOPBACK, Setting, run};
@@ -132,6 +132,43 @@ fn dropping_disconnects_and_revokes() {
         let mut byte = [0];
         memory.read(12, &mut byte);
         assert_eq!(byte, [2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn peers_connect_and_a_window_says_what_it_allows() {
+    on_cluster("peers_connect_and_a_window_says_what_it_allows", ALONE, || {
+        let nic = open_nic()?;
+        let (tag, node) = (nic.create_tag()?, nic.info().node);
+        let (near, far) =
+            (tag.create_vi(ViOptions::default())?, tag.create_vi(ViOptions::default())?);
+        let at = |name: &str| Address { node, discriminator: name.into() };
+        thread::scope(|scope| {
+            let peer = scope.spawn(|| far.connect_peer(b"far", &at("near"), None));
+            near.connect_peer(b"near", &at("far"), None).and(peer.join().unwrap())
+        })?;
+        assert_eq!([near.state()?, far.state()?], [ViState::Connected; 2]);
+
+        for (name, access) in [(1, Access::Read), (2, Access::ReadWrite)] {
+            let memory = tag.share(8, access)?;
+            let _export = memory.export(name)?;
+            assert_eq!(nic.import(node, name, None)?.is_writable(), access == Access::ReadWrite);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_mailbox_admits_only_its_senders() {
+    on_cluster("a_mailbox_admits_only_its_senders", &ALONE[..1], || {
+        let nic = open_nic()?;
+        let (tag, node) = (nic.create_tag()?, nic.info().node);
+        for admitted in [node, 1 - node] {
+            let mailbox = tag.open_mailbox(MailboxOptions::new(7).with_senders(&[admitted]))?;
+            mailbox.send(mailbox.address(), b"to itself", None)?;
+            assert_eq!(mailbox.flush(None)?.is_ok(), admitted == node);
+        }
         Ok(())
     });
 }
