@@ -58,7 +58,11 @@ pub fn check(args: &Args, rtl: &Rtl, goals: &[Goal]) -> Result<Findings, Failure
         notes: outcome.notes.clone(),
     });
     let entries: Vec<_> = outcomes.iter().map(entry).collect();
-    Ok(Findings::new(json!({ "proofs": entries }), text(&outcomes), verdicts.collect()))
+    Ok(Findings::new(
+        json!({ "proofs": entries }),
+        text(&outcomes, tries_faults),
+        verdicts.collect(),
+    ))
 }
 
 fn entry(Outcome { name, notes, failure }: &Outcome) -> Value {
@@ -73,7 +77,7 @@ fn entry(Outcome { name, notes, failure }: &Outcome) -> Value {
     entry
 }
 
-fn text(outcomes: &[Outcome]) -> String {
+fn text(outcomes: &[Outcome], tries_faults: bool) -> String {
     let (mut text, mut details, mut held) = (String::new(), String::new(), outcomes.len());
     for Outcome { name, notes, failure } in outcomes {
         let verdict = if failure.is_some() { "FAILED" } else { "proved" };
@@ -86,7 +90,8 @@ fn text(outcomes: &[Outcome]) -> String {
             _ = writeln!(details, "\n{name}: {}", explain(failure));
         }
     }
-    format!("{text}{details}\nproofs that hold: {held} of {}", outcomes.len())
+    let variants = if tries_faults { " and reject a broken variant" } else { "" };
+    format!("{text}{details}\nproofs that hold{variants}: {held} of {}", outcomes.len())
 }
 
 fn explain(Refutation { reason, wave }: &Refutation) -> String {
