@@ -57,14 +57,12 @@ def passes(command: str, folder: Path) -> bool:
         ["bash", "-o", "pipefail", "-c", command],
         cwd=ROOT if IN_SOURCE.search(command) else folder,
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        text=True,
         check=False,
     )
     if run.returncode == (int(expected[1]) if expected else 0):
         return True
-    print(f"{run.stdout}FAILED with status {run.returncode}: {command}", flush=True)
+    print(f"FAILED with status {run.returncode}: {command}", flush=True)
     return False
 
 

@@ -22,10 +22,10 @@ for check; do
   fi
 done
 
-# Prose is left out, so that quoting a result does not discard it.
+# The docs are left out, so that quoting a result does not discard it. Each check adds its own script.
 fingerprint() {
-  find . \( -path ./target -o -path ./out -o -path ./fuzz/target -o -name __pycache__ -o -name '.?*' \) -prune \
-    -o -type f ! -name '*.md' -print0 | sort -z | xargs -0 sha256sum
+  find . \( -path ./target -o -path ./out -o -path ./docs -o -path ./fuzz/target -o -name __pycache__ -o -name '.?*' \) -prune \
+    -o -type f ! -name '*.md' ! -path './scripts/signoff/*.sh' -print0 | sort -z | xargs -0 sha256sum
   env | grep '^SCIVIA_' | sort || true
   for tool in cargo verilator yosys iverilog z3; do
     "$tool" --version 2>/dev/null || "$tool" -V 2>/dev/null || true
@@ -37,7 +37,8 @@ figures() { tac "$1/figures" | awk -F '\t' '!seen[$1]++' | tac; }
 
 # Leaves `passed` in the check's folder if it does.
 run_check() {
-  local folder=$results/$1.progress
+  local folder=$results/$1.progress sources
+  sources="$common $(sha256sum "scripts/signoff/$1.sh")"
   if $fresh || [[ ! -f $folder/sources || $(<"$folder/sources") != "$sources" ]]; then
     rm -rf "$folder"
     mkdir -p "$folder"
@@ -55,7 +56,7 @@ run_check() {
 
 row() { printf '%-16s %-56s %16s %16s  %s\n' "$@"; }
 
-sources=$(fingerprint | sha256sum)
+common=$(fingerprint | sha256sum)
 for check; do
   run_check "$check"
 done

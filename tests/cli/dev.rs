@@ -100,8 +100,10 @@ fn signoff_resumes_where_it_stopped_and_starts_again_when_the_sources_change() {
         table.ends_with("quick passed Errors 0 == 0 met slow passed Sum 5 >= 5 met"),
         "{table}"
     );
-    here.write("docs/figures.md", "5");
+    here.write("docs/plot.svg", "5");
     assert_eq!(signoff("", 0), (String::new(), table));
+    check("quick", "echo quick >>out/ran; figure Errors 0 '<' 1");
+    assert_eq!(signoff("", 0).0, "quick");
     assert_eq!(signoff("--fresh quick", 0).0, "quick");
 
     here.write("out/b", "2");
