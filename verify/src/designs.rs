@@ -57,6 +57,11 @@ pub fn any_node(design: &Design) -> impl Strategy<Value = usize> + use<> {
     select(hosts(design))
 }
 
+/// Any node, switches included.
+pub(crate) fn any_place(design: &Design) -> std::ops::Range<usize> {
+    0..design.nodes()
+}
+
 /// Two different nodes that are not switches.
 pub fn any_pair(design: &Design) -> impl Strategy<Value = [usize; 2]> + use<> {
     let hosts = hosts(design);

@@ -51,6 +51,12 @@ impl<'a> Rig<'a> {
         }
     }
 
+    /// The same for a block of `node`. Where nodes differ, each kind has a module of its own.
+    pub(crate) fn bench_of(&self, node: usize, block: &str) -> Result<Bench, ModelError> {
+        let own = format!("{}_{block}", self.rtl.module_of(node));
+        self.bench(if self.rtl.source(&own).is_ok() { &own } else { block })
+    }
+
     /// A running cluster of the design, with such hosts. It records a wave in a replay.
     pub fn cluster(&self, host: Settings) -> Result<Cluster, scivia_sim::Error> {
         Cluster::new(self.design, self.rtl, Setup { host, ..self.setup() })

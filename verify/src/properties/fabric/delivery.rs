@@ -1,12 +1,13 @@
-//! What a sound torus does with packets.
+//! What a sound fabric does with packets.
 
-use super::is_small_torus;
 use super::losses::TOO_OLD;
 use super::network::Network;
+use super::trips::{Trip, any_bend, has_a_bend};
+use super::{is_small_fabric, is_small_torus};
 use crate::prelude::*;
 use crate::properties::link::{Shape, any_shape};
 
-/// A packet's sender and target, as ids that wrap, and its shape.
+/// A packet's sender and target, as places among the hosts that wrap, and its shape.
 pub type Transfer = (usize, usize, Shape);
 
 pub fn any_traffic(most: usize) -> impl Strategy<Value = Vec<Transfer>> + Clone {
@@ -15,8 +16,9 @@ pub fn any_traffic(most: usize) -> impl Strategy<Value = Vec<Transfer>> + Clone 
 
 impl Network {
     pub fn offer(&mut self, traffic: &[Transfer]) {
+        let hosts = Vec::from_iter(self.topology.hosts());
         for &(from, to, shape) in traffic {
-            self.send(from % self.nodes(), to % self.nodes(), shape);
+            self.send(hosts[from % hosts.len()], hosts[to % hosts.len()], shape);
         }
     }
 }
@@ -33,7 +35,10 @@ fn packets_arrive_once_and_in_order(
     network.offer(&traffic);
     network.drain()?;
     assert_eq!(network.missing(), 0);
-    assert_eq!(network.total(&["packets_sent"])?, network.total(&["packets_received"])?);
+    // The errands that read a switch's counters are packets too.
+    if !has_switch(rig.design()) {
+        assert_eq!(network.total(&["packets_sent"])?, network.total(&["packets_received"])?);
+    }
     assert_eq!(network.total(&["busy_retries"])?, network.total(&["busy_echoes"])?);
     let faults = ["crc_errors", "packets_scrubbed", "requests_unroutable", "responses_unroutable"];
     for name in faults.into_iter().chain(TOO_OLD) {
@@ -60,17 +65,16 @@ fn a_retry_lets_no_packet_of_another_flow_overtake(rig: &Rig, stall: u8) -> Verd
     Ok(())
 }
 
-fn responses_pass_requests_that_are_stuck(rig: &Rig, (): ()) -> Verdict {
-    let mut network = Network::running(rig)?;
-    let (params, corner) = (rig.design().params(), network.at(1, 1));
-    network.stations[corner].incoming[0].set_stall(100);
+fn responses_pass_requests_that_are_stuck(rig: &Rig, Trip { from, to, .. }: Trip) -> Verdict {
+    let (mut network, params) = (Network::running(rig)?, rig.design().params());
+    network.stations[to].incoming[0].set_stall(100);
     let queues = 2 * (params.input_slots + params.output_slots);
-    (0..queues + 4).for_each(|_| network.send(0, corner, Shape::SHORT));
+    (0..queues + 4).for_each(|_| network.send(from, to, Shape::SHORT));
     network.run(network.timing.age_tick / 2)?;
-    assert!(network.stations[0].outgoing[0].pending() > 0, "the requests have not backed up");
-    network.send(0, corner, Shape::RESPONSE);
+    assert!(network.stations[from].outgoing[0].pending() > 0, "the requests have not backed up");
+    network.send(from, to, Shape::RESPONSE);
     let limit = 2 * network.timing.longest_lap;
-    network.until("the response", limit, |network| network.stations[corner].received.len() == 1)
+    network.until("the response", limit, |network| network.stations[to].received.len() == 1)
 }
 
 /// The target's own packets and those of each of its links all want the way to its host.
@@ -145,12 +149,12 @@ fn a_link_that_alternates_between_exits_keeps_neither(rig: &Rig, (): ()) -> Verd
 
 properties! {
     design: "topology: {torus: [3, 3]}";
-    needs: is_small_torus;
+    needs: is_small_fabric;
     packets_arrive_once_and_in_order: 6 cases of
         (any_traffic(200), 0..40_u8, prop_oneof![Just(0), 1..30_u8]);
-    a_retry_lets_no_packet_of_another_flow_overtake: 3 cases of 20..60_u8;
-    responses_pass_requests_that_are_stuck: 1 cases of Just(());
-    an_exit_serves_its_entrances_in_turn: 2 cases of prop_oneof![Just(Shape::SHORT), Just(Shape::LONG)];
+    a_retry_lets_no_packet_of_another_flow_overtake if is_small_torus: 3 cases of 20..60_u8;
+    responses_pass_requests_that_are_stuck(design) if has_a_bend: 4 cases of any_bend(design);
+    an_exit_serves_its_entrances_in_turn if is_small_torus: 8 cases of prop_oneof![Just(Shape::SHORT), Just(Shape::LONG)];
     far_senders_keep_their_share_of_a_hot_spot if is_default_three_by_three: 1 cases of Just(());
     a_link_that_alternates_between_exits_keeps_neither if is_default_three_by_three: 1 cases of Just(());
 }

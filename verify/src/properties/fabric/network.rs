@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
+use scivia_routes::Topology;
 use scivia_sim::{Cable, Floating};
 use scivia_spec::link::Timing;
 use scivia_spec::packet::{Decoded, Decoder, Packet, command};
-use scivia_spec::registers;
 
 use super::station::Station;
 use crate::prelude::*;
@@ -28,6 +28,7 @@ pub struct Network {
     pub outlets: Vec<Vec<Outlet>>,
     /// The lengths of a torus's axes, one for each link.
     pub axes: Vec<usize>,
+    pub topology: Topology,
     pub cycle: u64,
     pub timing: Timing,
     pub rng: Xoshiro256PlusPlus,
@@ -56,6 +57,7 @@ impl Network {
                 .map(|id| (0..topology.links(id).len()).map(|link| outlet(id, link)).collect())
                 .collect(),
             axes,
+            topology: topology.clone(),
             cycle: 0,
             timing: params.link_timing(),
             rng: rig.rng(),
@@ -125,55 +127,6 @@ impl Network {
         let packet = shape.packet((from as u16, to as u16), self.sent.len(), &mut self.rng);
         self.stations[from].send(&packet);
         self.sent.push(packet);
-    }
-
-    /// Accesses the same register of several nodes at once, and gives what each read.
-    fn access(
-        &mut self,
-        nodes: &[usize],
-        strobe: &str,
-        offset: u64,
-        value: u64,
-    ) -> Checked<Vec<u64>> {
-        for bench in nodes.iter().map(|&node| &self.stations[node].bench) {
-            bench.set("access_offset", offset);
-            bench.set("access_value", value);
-            bench.set(strobe, 1);
-        }
-        let mut values = vec![None; nodes.len()];
-        for _ in 0..1000 {
-            self.run(1)?;
-            for (&node, value) in nodes.iter().zip(&mut values) {
-                let bench = &self.stations[node].bench;
-                bench.set(strobe, 0);
-                if value.is_none() && bench.get("reply_busy") == 0 {
-                    *value = Some(bench.get("reply_value"));
-                }
-            }
-            if let Some(values) = values.iter().copied().collect() {
-                self.run(2)?;
-                return Ok(values);
-            }
-        }
-        Err(format!("an access to register {offset:#x} did not end").into())
-    }
-
-    pub fn write(&mut self, node: usize, offset: u64, value: u64) -> Verdict {
-        self.access(&[node], "access_writes", offset, value).map(drop)
-    }
-
-    /// One register of every node.
-    pub fn read(&mut self, offset: u64) -> Checked<Vec<u64>> {
-        self.access(&Vec::from_iter(0..self.nodes()), "access_reads", offset, 0)
-    }
-
-    pub fn counters(&mut self, name: &str) -> Checked<Vec<u64>> {
-        self.read(registers::counters().find(|known| known.0 == name).expect("a counter").1)
-    }
-
-    /// The sum of these counters over all nodes.
-    pub fn total(&mut self, names: &[&str]) -> Checked<u64> {
-        names.iter().map(|name| Ok(self.counters(name)?.iter().sum::<u64>())).sum()
     }
 
     fn deliveries(&self) -> impl Iterator<Item = &Packet> {

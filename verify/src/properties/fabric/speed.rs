@@ -3,57 +3,41 @@
 use scivia_spec::fabric::CHANGE_CYCLES;
 use scivia_spec::link::PASS_CYCLES;
 
-use super::is_small_torus;
 use super::network::Network;
+use super::{is_small_fabric, is_small_torus};
 use crate::prelude::*;
 use crate::properties::link::{Shape, any_shape};
 
-/// The cycles from a node's receive pins to its transmit pins, for the only packet sent.
-fn cycles_between(rig: &Rig, network: &Network, [into, out]: [(usize, usize); 2]) -> u64 {
-    let end = |(node, link): (usize, usize)| network.outlets[node][link].sends[0].0;
-    end(out) - end(into) - rig.design().params().cable as u64
-}
-
-fn cycles_to_change_rings(rig: &Rig, shape: Shape) -> Result<u64, Box<dyn std::error::Error>> {
-    let mut network = Network::running(rig)?;
-    network.send(0, network.at(1, 1), shape);
-    network.drain()?;
-    assert_eq!(network.missing(), 0);
-    Ok(cycles_between(rig, &network, [(0, 0), (1, 1)]))
-}
-
-fn a_packet_of_32_bytes_changes_rings_within_16_cycles(rig: &Rig, (): ()) -> Verdict {
+/// Alone in the network, a packet reaches its host's pins in five cycles. It then passes a node in
+/// three, and changes rings in 10 if it has 32 bytes, and in one more for each further word.
+fn a_packet_takes_the_same_few_cycles_in_every_node(
+    rig: &Rig,
+    transfers: Vec<([usize; 2], Shape)>,
+) -> Verdict {
+    const { assert!(CHANGE_CYCLES <= 16 && PASS_CYCLES <= 4) };
     assert_eq!(8 * Shape::SHORT.words(), 32);
-    let cycles = cycles_to_change_rings(rig, Shape::SHORT)?;
-    assert!(cycles == CHANGE_CYCLES && cycles <= 16, "it took {cycles}");
-    Ok(())
-}
-
-fn the_hosts_packet_reaches_the_pins_in_five_cycles(rig: &Rig, shape: Shape) -> Verdict {
-    let mut network = Network::running(rig)?;
-    let start = network.cycle;
-    network.send(0, 1, shape);
-    network.drain()?;
-    assert_eq!(network.outlets[0][0].sends[0].0 - (shape.words() - 1), start + 5);
-    Ok(())
-}
-
-fn each_further_word_adds_a_cycle_to_a_change(rig: &Rig, shape: Shape) -> Verdict {
-    assert_eq!(cycles_to_change_rings(rig, shape)?, CHANGE_CYCLES + shape.words().max(3) - 4);
-    Ok(())
-}
-
-fn has_a_node_to_pass(design: &Design) -> bool {
-    is_small_torus(design) && design.topology().axes()[0] > 2
-}
-
-fn a_table_lookup_adds_no_cycle_to_passing(rig: &Rig, shape: Shape) -> Verdict {
-    let mut network = Network::running(rig)?;
-    network.send(0, network.at(2, 1), shape);
-    network.drain()?;
+    let (mut network, topology) = (Network::running(rig)?, rig.design().topology());
+    for ([from, to], shape) in transfers {
+        network.run(network.timing.longest_lap)?;
+        let start = network.cycle;
+        network.send(from, to, shape);
+        network.drain()?;
+        // The cycle in which its last word entered each cable, and that cable's ring.
+        let mut cables = Vec::new();
+        for (node, outlets) in network.outlets.iter_mut().enumerate() {
+            for (outlet, &ring) in outlets.iter_mut().zip(topology.links(node)) {
+                cables.extend(outlet.sends.drain(..).map(|(cycle, _)| (cycle, ring)));
+            }
+        }
+        cables.sort();
+        assert_eq!(cables[0].0 - (shape.words() - 1), start + 5, "from {from} to {to}");
+        for (&(before, old), &(after, new)) in cables.iter().zip(&cables[1..]) {
+            let change = CHANGE_CYCLES + shape.words().max(3) - 4;
+            let cycles = after - before - rig.design().params().cable as u64;
+            assert_eq!(cycles, if old == new { PASS_CYCLES } else { change }, "{from} to {to}");
+        }
+    }
     assert_eq!(network.missing(), 0);
-    let cycles = cycles_between(rig, &network, [(0, 0), (1, 0)]);
-    assert!(cycles == PASS_CYCLES && cycles <= 4, "it took {cycles}");
     Ok(())
 }
 
@@ -78,10 +62,8 @@ fn has_slots_for_a_stream(design: &Design) -> bool {
 
 properties! {
     design: "topology: {torus: [3, 3]}";
-    needs: is_small_torus;
-    a_packet_of_32_bytes_changes_rings_within_16_cycles: 1 cases of Just(());
-    the_hosts_packet_reaches_the_pins_in_five_cycles: 2 cases of any_shape();
-    each_further_word_adds_a_cycle_to_a_change: 4 cases of any_shape();
-    a_table_lookup_adds_no_cycle_to_passing if has_a_node_to_pass: 2 cases of any_shape();
+    needs: is_small_fabric;
+    a_packet_takes_the_same_few_cycles_in_every_node(design):
+        4 cases of vec((any_pair(design), prop_oneof![Just(Shape::SHORT), any_shape()]), 1..24);
     a_stream_changes_rings_at_a_packet_in_36_cycles if has_slots_for_a_stream: 1 cases of Just(());
 }

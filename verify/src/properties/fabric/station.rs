@@ -21,13 +21,12 @@ pub struct Station {
     id: u16,
     arrivals: Arrivals,
     links: Vec<Pins>,
+    standing: [Port; 2],
 }
 
 impl Station {
     pub fn new(rig: &Rig, id: usize) -> Checked<Self> {
-        // Where nodes differ, each kind has a module of its own.
-        let own = format!("{}_fabric", rig.rtl().module_of(id));
-        let mut bench = rig.bench(if rig.rtl().source(&own).is_ok() { &own } else { "fabric" })?;
+        let mut bench = rig.bench_of(id, "fabric")?;
         let fields = ["data", "last"];
         let outgoing = ["request_out", "response_out"].map(|name| bench.sender(name, fields));
         let incoming = ["request_in", "response_in"].map(|name| bench.receiver(name, fields));
@@ -39,7 +38,8 @@ impl Station {
         };
         let links = (0..rig.design().topology().links(id).len()).map(pins).collect();
         let (received, arrivals) = Default::default();
-        Ok(Self { bench, outgoing, incoming, received, id: id as u16, arrivals, links })
+        let standing = ["may_send", "usable"].map(|name| bench.port(name));
+        Ok(Self { bench, outgoing, incoming, received, id: id as u16, arrivals, links, standing })
     }
 
     pub fn is_up(&self) -> bool {
@@ -82,6 +82,8 @@ impl Station {
     /// Runs one cycle. Fails if the host gets anything but a good packet of its own.
     pub fn tick(&mut self, cycle: u64) -> Verdict {
         self.bench.tick()?;
+        let [may_send, usable] = self.standing.map(|port| self.bench.get(port));
+        assert_eq!(may_send == 1, usable != 0, "the host may send just while a link is usable");
         let packets = self.arrivals.take(self.id, &self.incoming)?;
         self.received.extend(packets.into_iter().map(|packet| (cycle, packet)));
         Ok(())

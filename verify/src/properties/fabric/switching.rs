@@ -1,34 +1,14 @@
-//! Named rings, and the switches between them.
+//! Switches.
 
 use scivia_spec::fabric::CHANGE_CYCLES;
 
-use super::delivery::{Transfer, any_traffic};
+use super::is_small_fabric;
 use super::network::Network;
 use crate::prelude::*;
 use crate::properties::link::Shape;
 
-fn has_few_named_rings(design: &Design) -> bool {
-    let topology = design.topology();
-    has_fabric(design) && topology.axes().is_empty() && topology.nodes() <= 64
-}
-
-fn packets_cross_named_rings_once_and_in_order(
-    rig: &Rig,
-    (traffic, stall): (Vec<Transfer>, u8),
-) -> Verdict {
-    let mut network = Network::running(rig)?;
-    let hosts = Vec::from_iter(rig.design().topology().hosts());
-    network.stations.iter().for_each(|station| station.stall(stall));
-    for (from, to, shape) in traffic {
-        network.send(hosts[from % hosts.len()], hosts[to % hosts.len()], shape);
-    }
-    network.drain()?;
-    assert_eq!(network.missing(), 0);
-    Ok(())
-}
-
 fn has_small_switch(design: &Design) -> bool {
-    has_few_named_rings(design) && has_switch(design)
+    is_small_fabric(design) && has_switch(design)
 }
 
 fn a_switch_drops_packets_for_itself(rig: &Rig, (): ()) -> Verdict {
@@ -39,19 +19,14 @@ fn a_switch_drops_packets_for_itself(rig: &Rig, (): ()) -> Verdict {
     network.drain()?;
     assert_eq!(network.missing(), 1);
     assert!(network.outlets[switch].iter().all(|outlet| outlet.sends.is_empty()));
-    assert_eq!(
-        network.total(&["requests_dropped", "requests_unroutable"])?,
-        0,
-        "it never got there"
-    );
+    assert_eq!(network.total(&["requests_dropped", "requests_unroutable"])?, 1);
     Ok(())
 }
 
 /// Each of the first switch's rings leads straight to a host that is on no other.
 fn is_a_star(design: &Design) -> bool {
     let topology = design.topology();
-    has_small_switch(design)
-        && topology.links(topology.switches()[0]).len() == topology.rings().len()
+    topology.links(topology.switches()[0]).len() == topology.rings().len()
         && topology.rings().iter().all(|ring| ring.members.len() == 2)
         && topology.hosts().count() == topology.rings().len()
 }
@@ -74,8 +49,7 @@ fn a_switch_serves_all_its_links_at_once(rig: &Rig, (): ()) -> Verdict {
 
 properties! {
     design: "topology:\n  rings: {a: [0, 8], b: [1, 8], c: [2, 8], d: [3, 8], e: [4, 8], f: [5, 8], g: [6, 8], h: [7, 8]}\n  switches: [8]";
-    needs: has_few_named_rings;
-    packets_cross_named_rings_once_and_in_order: 3 cases of (any_traffic(100), 0..40_u8);
-    a_switch_drops_packets_for_itself if has_small_switch: 1 cases of Just(());
+    needs: has_small_switch;
+    a_switch_drops_packets_for_itself: 1 cases of Just(());
     a_switch_serves_all_its_links_at_once if is_a_star: 1 cases of Just(());
 }

@@ -27,8 +27,7 @@ impl Block {
     /// Just out of reset, with every link down.
     pub fn new(rig: &Rig, node: usize) -> Fallible<Self> {
         let topology = rig.design().topology();
-        let own = format!("{}_routing", rig.rtl().module_of(node));
-        let mut bench = rig.bench(if rig.rtl().source(&own).is_ok() { &own } else { "routing" })?;
+        let mut bench = rig.bench_of(node, "routing")?;
         bench.set("node_id", node as u64);
         bench.reset()?;
         let links = topology.links(node).len();
@@ -132,11 +131,6 @@ pub fn routes_of(topology: &Topology, tables: &Tables, node: usize) -> Vec<Route
         }
     };
     (0..topology.nodes()).map(route).collect()
-}
-
-/// Any node, switches included.
-pub fn any_place(design: &Design) -> std::ops::Range<usize> {
-    0..design.nodes()
 }
 
 /// Whether the hardware has local rules.

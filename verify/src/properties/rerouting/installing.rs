@@ -3,11 +3,12 @@
 use scivia_spec::registers::routing_control::{BARRED, FROZEN, GUARDED, INSTALLED};
 use scivia_spec::registers::{
     ROUTE, ROUTE_SELECT, ROUTING_CONTROL, ROUTING_EPOCH, ROUTING_HEARTBEAT, ROUTING_KEY,
-    ROUTING_LINKS, routing_status as status,
+    ROUTING_LINKS, ROUTING_RULES, ROUTING_STATUS, routing_status as status,
 };
 use scivia_spec::routing::Route;
 
-use super::block::{Block, any_place};
+use super::block::Block;
+use crate::designs::any_place;
 use crate::prelude::*;
 
 fn random_routes(rig: &Rig, block: &Block) -> Vec<Route> {
@@ -105,6 +106,33 @@ fn only_the_holder_of_the_epoch_is_obeyed(
     Ok(())
 }
 
+fn registers_read_back_and_other_offsets_read_zero(
+    rig: &Rig,
+    (node, epoch, rules, beat): (usize, u32, u32, u32),
+) -> Verdict {
+    let mut block = Block::running(rig, node)?;
+    for (offset, value) in
+        [(ROUTING_RULES, rules), (ROUTING_HEARTBEAT, beat), (ROUTING_EPOCH, epoch)]
+    {
+        block.write(offset, value.into())?;
+    }
+    block.bench.run(block.reaction())?;
+    let links = status::UP.put(block.all_links()) | status::USABLE.put(block.all_links());
+    for offset in (0..0x1000).step_by(4).filter(|&offset| offset != ROUTE) {
+        let expected = match offset {
+            ROUTING_STATUS => links | status::LOCAL_RULES.put(u64::from(rules & 1)),
+            ROUTING_EPOCH => epoch.into(),
+            ROUTING_RULES => u64::from(rules & 1),
+            ROUTING_HEARTBEAT => u64::from(beat & 1),
+            ROUTING_LINKS => block.links as u64,
+            _ => 0,
+        };
+        let ignored = if offset == ROUTING_STATUS { status::BARRED.mask() } else { 0 };
+        assert_eq!(block.read(offset)? & !ignored, expected, "at {offset:#x}");
+    }
+    Ok(())
+}
+
 /// A node on that ring may have been reset, and so have its presets again.
 fn guard_shuns_a_ring_that_has_been_down_since_the_freeze(
     rig: &Rig,
@@ -142,9 +170,11 @@ properties! {
     needs: has_fabric;
     installed_tables_stay_until_they_are_handed_back(design):
         24 cases of (any_place(design), 0..4 * design.nodes() as u64);
-    writes_that_make_no_sense_change_nothing(design): 4 cases of any_place(design);
+    writes_that_make_no_sense_change_nothing(design): 16 cases of any_place(design);
     only_the_holder_of_the_epoch_is_obeyed(design):
         16 cases of (any_place(design), any::<u32>(), 0..32u32);
+    registers_read_back_and_other_offsets_read_zero(design):
+        24 cases of (any_place(design), any::<u32>(), any::<u32>(), any::<u32>());
     guard_shuns_a_ring_that_has_been_down_since_the_freeze(design):
-        8 cases of (any_place(design), 0..8usize);
+        16 cases of (any_place(design), 0..8usize);
 }

@@ -4,7 +4,8 @@ use scivia_routes::{Outlook, Topology, local, local_with};
 use scivia_spec::registers::{ROUTING_RULES, routing_status};
 use scivia_spec::routing::Route;
 
-use super::block::{Block, any_place, has_rules, routes_of};
+use super::block::{Block, has_rules, routes_of};
+use crate::designs::any_place;
 use crate::prelude::*;
 
 /// Larger designs are sampled.
@@ -139,7 +140,7 @@ properties! {
     tables_are_the_routers_for_each_dead_ring_and_after_its_mend: 1 cases of Just(());
     every_answer_comes_from_an_outlook_and_the_last_one_wins(design) if has_rules:
         32 cases of any_steps(design);
-    without_the_rules_the_presets_stay(design) if has_rules: 4 cases of any_place(design);
+    without_the_rules_the_presets_stay(design) if has_rules: 16 cases of any_place(design);
     nothing_is_routed_before_the_tables_are_filled_nor_to_an_absent_node(design):
-        8 cases of any_place(design);
+        16 cases of any_place(design);
 }

@@ -4,16 +4,17 @@ use scivia_host::steward::{self, Answer, Errand};
 use scivia_spec::steward::{INBOX_DWORDS, QUEUE_DWORDS};
 
 use super::testbed::{Testbed, packet};
+use crate::designs::any_place;
 use crate::prelude::*;
 
 properties! {
     design: "topology: {torus: [3, 3]}";
-    needs: is_torus;
-    a_blocked_steward_keeps_what_fits_and_holds_up_nothing: 12 cases of
-        vec(vec(prop_oneof![3 => 0..13usize, 1 => 0..61usize], 1..24), 1..4);
-    an_inbox_keeps_whole_answers_and_drops_the_rest: 12 cases of
-        vec((vec(prop_oneof![0..3usize, 0..63usize], 0..8), 0..8usize), 1..8);
-    an_armed_inbox_tells_once_whenever_the_answer_comes: 1 cases of Just(());
+    needs: has_fabric;
+    a_blocked_steward_keeps_what_fits_and_holds_up_nothing(design): 16 cases of
+        (any_place(design), vec(vec(prop_oneof![3 => 0..13usize, 1 => 0..61usize], 1..24), 1..4));
+    an_inbox_keeps_whole_answers_and_drops_the_rest(design): 16 cases of
+        (any_node(design), vec((vec(prop_oneof![0..3usize, 0..63usize], 0..8), 0..8usize), 1..8));
+    an_armed_inbox_tells_once_whenever_the_answer_comes(design): 2 cases of any_node(design);
 }
 
 /// An errand with this many random values, and its answer.
@@ -27,15 +28,16 @@ fn loaded(testbed: &mut Testbed, count: usize) -> (Errand, Answer) {
 
 fn a_blocked_steward_keeps_what_fits_and_holds_up_nothing(
     rig: &Rig,
-    bursts: Vec<Vec<usize>>,
+    (node, bursts): (usize, Vec<Vec<usize>>),
 ) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
+    let mut testbed = Testbed::new(rig, &[node])?;
+    testbed.loss = 100;
     for burst in bursts {
         testbed.stations[0].outgoing.set_stall(100);
         let (mut room, mut kept) = (QUEUE_DWORDS, Vec::new());
         for &values in &burst {
             let dwords = loaded(&mut testbed, values).0.hop(0, 1).encode().expect("it fits");
-            let words = packet(1, 0, &dwords);
+            let words = packet(1, node, &dwords);
             testbed.stations[0].give(&words);
             if let Some(left) = room.checked_sub(dwords.len()) {
                 room = left;
@@ -59,9 +61,9 @@ fn a_blocked_steward_keeps_what_fits_and_holds_up_nothing(
 /// In each round some answers come, and the host takes some.
 fn an_inbox_keeps_whole_answers_and_drops_the_rest(
     rig: &Rig,
-    rounds: Vec<(Vec<usize>, usize)>,
+    (node, rounds): (usize, Vec<(Vec<usize>, usize)>),
 ) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
+    let mut testbed = Testbed::new(rig, &[node])?;
     let (mut waiting, mut dropped) = (std::collections::VecDeque::<Answer>::new(), 0);
     // The first round fills it exactly, and then brings one more.
     for (sizes, taken) in [(vec![62, 62, 1, 0], 1)].into_iter().chain(rounds) {
@@ -84,9 +86,9 @@ fn an_inbox_keeps_whole_answers_and_drops_the_rest(
     Ok(())
 }
 
-fn an_armed_inbox_tells_once_whenever_the_answer_comes(rig: &Rig, (): ()) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
-    let nudge = packet(1, 0, &Errand::new(1).encode().expect("it fits"));
+fn an_armed_inbox_tells_once_whenever_the_answer_comes(rig: &Rig, node: usize) -> Verdict {
+    let mut testbed = Testbed::new(rig, &[node])?;
+    let nudge = packet(1, node, &Errand::new(1).encode().expect("it fits"));
     let mut told = |prepare: &dyn Fn(&mut Testbed) -> Verdict| {
         testbed.stations[0].give(&nudge);
         prepare(&mut testbed)?;

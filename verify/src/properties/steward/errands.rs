@@ -14,11 +14,11 @@ const HOSTS: usize = 3;
 
 properties! {
     design: "topology: {torus: [3, 3]}";
-    needs: is_torus;
-    several_hosts_errands_run_whole_at_each_node: 24 cases of
+    needs: has_fabric;
+    several_hosts_errands_run_whole_at_each_node if has_three_hosts: 24 cases of
         (prop::array::uniform3(vec(step(), 0..70)), 0u8..60);
-    a_route_of_any_length_is_followed: 1 cases of Just(());
-    the_host_reaches_the_fabrics_registers_and_no_others: 1 cases of Just(());
+    a_route_of_any_length_is_followed(design): 2 cases of any_pair(design);
+    the_host_reaches_the_fabrics_registers_and_no_others(design): 4 cases of any_node(design);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,10 +38,14 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
-/// The first node, the last, and one between.
+fn has_three_hosts(design: &Design) -> bool {
+    hosts(design).len() >= HOSTS
+}
+
+/// The first host, the last, and one between.
 fn ids(rig: &Rig) -> [usize; HOSTS] {
-    let nodes = rig.design().nodes();
-    [0, nodes / 2, nodes - 1]
+    let hosts = hosts(rig.design());
+    [0, hosts.len() / 2, hosts.len() - 1].map(|place| hosts[place])
 }
 
 /// Each host's errand has registers of its own, which tells its accesses apart.
@@ -50,7 +54,9 @@ fn offset(host: usize, register: u64) -> u64 {
 }
 
 /// An errand that comes home, and the steps that fit in it.
-fn plan(ids: [usize; HOSTS], host: usize, steps: &[Step]) -> (Errand, Vec<Step>) {
+fn plan(rig: &Rig, host: usize, steps: &[Step]) -> (Errand, Vec<Step>) {
+    let (ids, mut at) = (ids(rig), host);
+    let links = |at: usize| rig.design().topology().links(ids[at]).len();
     let (mut errand, mut taken) = (Errand::new(0xFF00 + host as u16), Vec::new());
     for &step in steps {
         if errand.room() < 3 {
@@ -58,13 +64,13 @@ fn plan(ids: [usize; HOSTS], host: usize, steps: &[Step]) -> (Errand, Vec<Step>)
         }
         taken.push(step);
         match step {
-            Step::Hop(to) => errand.hop(to % 2, ids[to]),
+            Step::Hop(to) => errand.hop(to % links(std::mem::replace(&mut at, to)), ids[to]),
             Step::Read(register) => errand.read(offset(host, register)),
             Step::Write(register, value) => errand.write(offset(host, register), value),
             Step::Carry(value) => errand.carry(value),
         };
     }
-    errand.hop(1, ids[host]);
+    errand.hop(links(at) - 1, ids[host]);
     (errand, taken)
 }
 
@@ -105,7 +111,7 @@ fn several_hosts_errands_run_whole_at_each_node(
     (programs, stall): ([Vec<Step>; HOSTS], u8),
 ) -> Verdict {
     let mut testbed = Testbed::new(rig, &ids(rig))?;
-    let plans = [0, 1, 2].map(|host| plan(ids(rig), host, &programs[host]));
+    let plans = [0, 1, 2].map(|host| plan(rig, host, &programs[host]));
     let own_writes = (0..100).map(|value| Access { writes: true, offset: 0x7FC, value });
     for (host, (errand, _)) in plans.iter().enumerate() {
         testbed.stations[host].incoming.set_stall(stall);
@@ -123,12 +129,12 @@ fn several_hosts_errands_run_whole_at_each_node(
     Ok(())
 }
 
-fn a_route_of_any_length_is_followed(rig: &Rig, (): ()) -> Verdict {
-    let ids = [0, rig.design().nodes() - 1];
-    let links = rig.design().topology().links(0).len();
+fn a_route_of_any_length_is_followed(rig: &Rig, ids: [usize; 2]) -> Verdict {
+    let links = ids.map(|id| rig.design().topology().links(id).len());
     let mut testbed = Testbed::new(rig, &ids)?;
     for length in 0..=LONG_DWORDS - 2 {
-        let mut hop = |index: usize| (testbed.rng.random_range(0..links), ids[(index + 1) % 2]);
+        let mut hop =
+            |index: usize| (testbed.rng.random_range(0..links[index % 2]), ids[(index + 1) % 2]);
         let route = Vec::from_iter((0..length).map(&mut hop));
         let mut errand = Errand::new(length as u16);
         for &(link, node) in &route {
@@ -148,8 +154,8 @@ fn a_route_of_any_length_is_followed(rig: &Rig, (): ()) -> Verdict {
     Ok(())
 }
 
-fn the_host_reaches_the_fabrics_registers_and_no_others(rig: &Rig, (): ()) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
+fn the_host_reaches_the_fabrics_registers_and_no_others(rig: &Rig, node: usize) -> Verdict {
+    let mut testbed = Testbed::new(rig, &[node])?;
     let fabrics = [COUNTERS, COUNTERS + 0x3C, 0x600, 0x67C, 0x700, 0x7FC];
     let others = [IDENTITY, COUNTERS - 4, COUNTERS + 0x40, 0x5FC, 0x800, 0x900, 0xE00];
     for offset in fabrics.into_iter().chain(others) {

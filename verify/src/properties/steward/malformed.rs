@@ -8,15 +8,16 @@ use scivia_spec::steward::{LONG_DWORDS, SHORT_DWORDS, StepKind, heading, step};
 
 use super::station::Access;
 use super::testbed::{Sent, Testbed, packet};
+use crate::designs::any_place;
 use crate::prelude::*;
 
 properties! {
     design: "topology: {torus: [3, 3]}";
-    needs: is_torus;
-    any_errand_ends_as_documented_and_harms_no_other(design): 12 cases of
-        vec(any_errand(design), 1..60);
-    packets_that_are_no_errands_are_dropped: 1 cases of Just(());
-    an_errand_of_another_length_is_not_sent: 1 cases of Just(());
+    needs: has_fabric;
+    any_errand_ends_as_documented_and_harms_no_other(design): 16 cases of
+        (any_place(design), vec(any_errand(design), 1..60));
+    packets_that_are_no_errands_are_dropped(design): 2 cases of any_node(design);
+    an_errand_of_another_length_is_not_sent(design): 2 cases of any_node(design);
 }
 
 /// Mostly steps that make sense, or nearly do.
@@ -49,10 +50,11 @@ enum Ending {
     Delivered(Answer),
 }
 
-/// What node 0 must do with an errand: `None` is to drop it. `access` is told of each access, with
+/// What `node` must do with an errand: `None` is to drop it. `access` is told of each access, with
 /// any value to write, and gives the value read.
 fn oracle(
     design: &Design,
+    node: usize,
     mut dwords: Vec<u32>,
     mut access: impl FnMut(u64, Option<u32>) -> u32,
 ) -> Option<Ending> {
@@ -78,13 +80,13 @@ fn oracle(
                 }
             }
             StepKind::Hop => {
-                let exists = count < design.topology().links(0).len();
+                let exists = count < design.topology().links(node).len();
                 let amended = heading::CURSOR.with(first, cursor as u64);
                 dwords[0] = heading::VALUES.with(amended, values as u64) as u32;
-                let sent = Sent { link: count, words: packet(0, place as usize, &dwords) };
+                let sent = Sent { link: count, words: packet(node, place as usize, &dwords) };
                 return (exists && place < design.nodes() as u64).then_some(Ending::Hops(sent));
             }
-            StepKind::Deliver => {
+            StepKind::Deliver if !design.topology().is_switch(node) => {
                 let values = dwords.get(1..=values)?.to_vec();
                 return Some(Ending::Delivered(Answer::new(
                     heading::TAG.get(first) as u16,
@@ -97,40 +99,46 @@ fn oracle(
 }
 
 /// A sound errand lies right behind each in the queue, where a stray write would land.
-fn any_errand_ends_as_documented_and_harms_no_other(rig: &Rig, errands: Vec<Vec<u32>>) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
+fn any_errand_ends_as_documented_and_harms_no_other(
+    rig: &Rig,
+    (node, errands): (usize, Vec<Vec<u32>>),
+) -> Verdict {
+    let mut testbed = Testbed::new(rig, &[node])?;
     // A value that is read over a later step could send the errand back here.
     testbed.loss = 100;
-    let behind = Answer::new(0xFFFF, (1..15).collect());
-    let mut sound = Errand::new(behind.tag);
-    behind.values.iter().for_each(|&value| _ = sound.carry(value));
+    let mut sound = Errand::new(0xFFFF);
+    (1..14).for_each(|value| _ = sound.carry(value));
+    let sound = sound.hop(0, 1).encode().expect("it fits");
     for dwords in errands {
-        testbed.stations[0].give(&packet(1, 0, &dwords));
-        testbed.stations[0].give(&packet(1, 0, &sound.encode().expect("it fits")));
+        let both = [dwords, sound.clone()];
+        both.iter().for_each(|dwords| testbed.stations[0].give(&packet(1, node, dwords)));
         testbed.settle()?;
         let mut accesses = std::mem::take(&mut testbed.stations[0].accesses).into_iter();
-        let ending = oracle(rig.design(), dwords, |offset, written| {
-            let seen = accesses.next().expect("an access is missing");
-            let value = written.unwrap_or(seen.value);
-            assert_eq!(seen, Access { writes: written.is_some(), offset, value });
-            value
-        });
+        let (mut sent, mut answers, mut dropped) = (Vec::new(), Vec::new(), 0);
+        for dwords in both {
+            let access = |offset, written: Option<u32>| {
+                let seen = accesses.next().expect("an access is missing");
+                let value = written.unwrap_or(seen.value);
+                assert_eq!(seen, Access { writes: written.is_some(), offset, value });
+                value
+            };
+            match oracle(rig.design(), node, dwords, access) {
+                Some(Ending::Hops(packet)) => sent.push(packet),
+                Some(Ending::Delivered(answer)) => answers.push(answer),
+                None => dropped += 1,
+            }
+        }
         assert_eq!(accesses.next(), None);
-        assert_eq!(std::mem::take(&mut testbed.stations[0].dropped), usize::from(ending.is_none()));
-        let (sent, answers) = match ending {
-            Some(Ending::Hops(sent)) => (vec![sent], vec![behind.clone()]),
-            Some(Ending::Delivered(answer)) => (vec![], vec![answer, behind.clone()]),
-            None => (vec![], vec![behind.clone()]),
-        };
+        assert_eq!(std::mem::take(&mut testbed.stations[0].dropped), dropped);
         assert_eq!(std::mem::take(&mut testbed.sent), sent);
         assert_eq!(testbed.answers(0)?, answers);
     }
     Ok(())
 }
 
-fn packets_that_are_no_errands_are_dropped(rig: &Rig, (): ()) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
-    let sound = packet(1, 0, &Errand::new(5).encode().expect("it fits"));
+fn packets_that_are_no_errands_are_dropped(rig: &Rig, node: usize) -> Verdict {
+    let mut testbed = Testbed::new(rig, &[node])?;
+    let sound = packet(1, node, &Errand::new(5).encode().expect("it fits"));
     let unassigned = header::COMMAND.with(sound[0], command::NEIGHBOUR + 1);
     let extended =
         Packet { extended: Some([0; 16]), ..Packet::decode(&sound).expect("it is whole") };
@@ -143,8 +151,8 @@ fn packets_that_are_no_errands_are_dropped(rig: &Rig, (): ()) -> Verdict {
     Ok(())
 }
 
-fn an_errand_of_another_length_is_not_sent(rig: &Rig, (): ()) -> Verdict {
-    let mut testbed = Testbed::new(rig, &[0])?;
+fn an_errand_of_another_length_is_not_sent(rig: &Rig, node: usize) -> Verdict {
+    let mut testbed = Testbed::new(rig, &[node])?;
     let dwords = Errand::new(5).encode().expect("it fits");
     for length in [0, 2, 15, 16, 17, 63, 64, 65, 80, 128, 144, 192] {
         let mut host = testbed.host(0);

@@ -24,3 +24,10 @@ pub fn properties() -> Vec<Property> {
     ]
     .concat()
 }
+
+#[cfg(test)]
+#[test]
+fn they_hold_on_named_rings_with_a_switch() {
+    let yaml = "topology: {rings: {a: [0, 1, 4], b: [2, 3, 4]}, switches: [4]}";
+    crate::assert_holds(&[malformed::properties(), crowding::properties()].concat(), yaml);
+}

@@ -18,7 +18,7 @@ properties! {
     each_node_tells_its_upstream_neighbour_at_once: 1 cases of Just(());
     the_truth_arrives_after_any_losses_and_resets(design): 48 cases of
         (any_node(design), 0..90u32, vec((mishap(), prop_oneof![0..20u64, 0..300u64]), 1..12));
-    old_news_that_overtakes_the_new_is_put_right(design): 1 cases of any_node(design);
+    old_news_that_overtakes_the_new_is_put_right(design): 16 cases of any_node(design);
 }
 
 #[derive(Clone, Copy, Debug)]

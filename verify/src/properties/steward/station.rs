@@ -64,7 +64,7 @@ pub struct Station {
 
 impl Station {
     pub fn new(rig: &Rig, id: usize) -> Checked<Self> {
-        let mut bench = rig.bench("steward")?;
+        let mut bench = rig.bench_of(id, "steward")?;
         let incoming = bench.sender("packets_in", ["data", "last"]);
         let outgoing = bench.receiver("packets_out", ["data", "last"]);
         bench.set("node_id", id as u64);
