@@ -76,5 +76,5 @@ fn noise_reaches_no_output_at_once_and_is_all_answered(rig: &Rig, temper: Temper
 properties! {
     design: super::EXAMPLE;
     needs: is_axi;
-    noise_reaches_no_output_at_once_and_is_all_answered: 4 cases of any_temper();
+    noise_reaches_no_output_at_once_and_is_all_answered: 16 cases of any_temper();
 }

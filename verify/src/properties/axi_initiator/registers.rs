@@ -187,10 +187,10 @@ fn only_one_reader_gets_the_turn(rig: &Rig, (): ()) -> Verdict {
 properties! {
     design: super::EXAMPLE;
     needs: is_axi;
-    each_offset_reads_what_the_design_says: 8 cases of (any::<u16>(), 0..1000usize);
-    irq_follows_each_enabled_cause_until_it_is_cleared: 12 cases of 0..8u64;
+    each_offset_reads_what_the_design_says: 16 cases of (any::<u16>(), 0..1000usize);
+    irq_follows_each_enabled_cause_until_it_is_cleared: 16 cases of 0..8u64;
     an_atomic_runs_once_and_ignores_writes_meanwhile:
-        8 cases of vec((any::<[u64; 4]>(), 0..16u64, prop_oneof![Just(0), 1..=10u64]), 1..6);
-    each_counter_is_read_from_its_place: 2 cases of any::<[[u32; 16]; 2]>();
+        16 cases of vec((any::<[u64; 4]>(), 0..16u64, prop_oneof![Just(0), 1..=10u64]), 1..6);
+    each_counter_is_read_from_its_place: 16 cases of any::<[[u32; 16]; 2]>();
     only_one_reader_gets_the_turn: 1 cases of Just(());
 }

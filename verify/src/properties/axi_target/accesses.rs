@@ -165,7 +165,7 @@ properties! {
     needs: is_axi;
     each_request_is_its_smallest_transfer_or_is_refused(design):
         96 cases of (any_pace(70), any_stall(), any_requests(design));
-    every_run_of_bytes_in_16_is_stored_and_loaded if has_writable_export: 4 cases of any_pace(70);
+    every_run_of_bytes_in_16_is_stored_and_loaded if has_writable_export: 16 cases of any_pace(70);
     no_command_touches_more_than_it_names(design):
         16 cases of (any_pace(70), any_stall(), any_offset(design));
     an_error_on_any_beat_fails_its_own_request(design): 48 cases of (
@@ -174,11 +174,11 @@ properties! {
         any_requests(design),
         vec((any_offset(design), any::<bool>()), 1..40),
     );
-    a_lock_whose_write_fails_gives_the_error if has_writable_export: 6 cases of any::<bool>();
+    a_lock_whose_write_fails_gives_the_error if has_writable_export: 16 cases of any::<bool>();
     locks_are_atomic_among_stores_to_the_same_bytes if has_writable_export: 48 cases of
         (any_pace(70), any_stall(), vec((prop_oneof![any_lock(), any_operation()], 0..16u64), 1..40));
     a_stalled_bus_takes_the_room_away_and_loses_nothing(design) if has_writable_export:
         24 cases of (any_pace(70), [any_operation(), any_operation()], any_requests(design));
     a_lane_goes_on_while_the_results_of_the_other_wait if has_writable_export:
-        12 cases of (any_pace(70), STORES..=LOADS, vec(any_operation(), 0..30));
+        16 cases of (any_pace(70), STORES..=LOADS, vec(any_operation(), 0..30));
 }

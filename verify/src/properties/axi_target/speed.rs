@@ -91,8 +91,8 @@ properties! {
     design: super::DESIGN;
     needs: has_writable_export;
     a_store_is_on_the_bus_in_four_cycles_and_a_load_in_five: 16 cases of (any_size(), 0..32u64);
-    streams_of_256_bytes_outrun_the_wire: 6 cases of STORES..=LOADS;
-    a_dozen_requests_wait_for_the_bus_at_once: 6 cases of (STORES..=LOADS, any_size());
-    an_answer_follows_its_result_without_a_gap: 8 cases of vec(any_operation(), 1..30);
+    streams_of_256_bytes_outrun_the_wire: 16 cases of STORES..=LOADS;
+    a_dozen_requests_wait_for_the_bus_at_once: 16 cases of (STORES..=LOADS, any_size());
+    an_answer_follows_its_result_without_a_gap: 16 cases of vec(any_operation(), 1..30);
     no_input_of_the_bus_reaches_an_output_in_the_same_cycle: 32 cases of Just(16);
 }

@@ -227,7 +227,7 @@ fn nothing_lands_after_a_revocation_and_later_traffic_cannot_prolong_it(
 properties! {
     every_access_does_just_what_its_export_allowed_when_it_came:
         32 cases of (any_pace(), any_offer(), vec(any_step(), 1..200));
-    table_grants_nothing_after_reset: 1 cases of vec(0..1u64 << 48, 20);
+    table_grants_nothing_after_reset: 16 cases of vec(0..1u64 << 48, 20);
     nothing_lands_after_a_revocation_and_later_traffic_cannot_prolong_it:
-        8 cases of (any_pace(), vec(any_operation(), 1..10), 50..400u64);
+        12 cases of (any_pace(), vec(any_operation(), 1..10), 50..400u64);
 }

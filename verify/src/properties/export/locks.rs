@@ -115,10 +115,10 @@ fn contender() -> impl Strategy<Value = (Operation, u64, bool, u64)> {
 
 properties! {
     every_lock_leaves_its_value_and_returns_the_old_one:
-        10 cases of (any_value(), any_value(), 0..64u64);
+        16 cases of (any_value(), any_value(), 0..64u64);
     locks_are_atomic_against_stores_and_each_other:
         16 cases of (any_pace(), vec(contender(), 1..100));
-    lock_sees_a_store_whole_or_not_at_all: 8 cases of (any_lock(), any_size());
-    stream_of_stores_to_its_word_does_not_starve_a_lock: 4 cases of (any_pace(), any_size());
-    failed_host_read_fails_the_lock_and_writes_nothing: 3 cases of (any_pace(), any_lock());
+    lock_sees_a_store_whole_or_not_at_all: 16 cases of (any_lock(), any_size());
+    stream_of_stores_to_its_word_does_not_starve_a_lock: 16 cases of (any_pace(), any_size());
+    failed_host_read_fails_the_lock_and_writes_nothing: 16 cases of (any_pace(), any_lock());
 }

@@ -72,7 +72,7 @@ fn a_dozen_loads_wait_for_the_host_at_once(rig: &Rig, bytes: u64) -> Verdict {
 
 properties! {
     store_reaches_the_host_in_four_cycles_whatever_waits_for_a_read:
-        4 cases of (any_size(), 0..32u64);
-    stream_writes_256_bytes_in_every_34_cycles: 4 cases of any::<bool>();
-    a_dozen_loads_wait_for_the_host_at_once: 2 cases of any_size();
+        16 cases of (any_size(), 0..32u64);
+    stream_writes_256_bytes_in_every_34_cycles: 16 cases of any::<bool>();
+    a_dozen_loads_wait_for_the_host_at_once: 16 cases of any_size();
 }

@@ -134,12 +134,12 @@ fn any_error() -> impl Strategy<Value = (u64, u64, u32)> {
 }
 
 properties! {
-    bad_packet_is_counted_once_behind_the_bad_cable: 6 cases of
+    bad_packet_is_counted_once_behind_the_bad_cable: 16 cases of
         (any_shape(), 0..8_usize, 0..36_u64, 0..64_u32);
-    lost_echo_times_out_and_is_scrubbed: 3 cases of (any_shape(), 48..64_u32);
-    lone_bit_errors_cost_little_and_never_the_ring: 4 cases of
+    lost_echo_times_out_and_is_scrubbed: 16 cases of (any_shape(), 48..64_u32);
+    lone_bit_errors_cost_little_and_never_the_ring: 8 cases of
         (any_traffic(60), vec(any_error(), 20..30));
-    noisy_cables_deliver_nothing_corrupt(design): 4 cases of
+    noisy_cables_deliver_nothing_corrupt(design): 12 cases of
         (sizes(design), any_traffic(256), prop_oneof![Just(1e-5), Just(2e-4)], 0..40_u8);
-    scrubber_restores_lost_go_bits(design): 2 cases of sizes(design);
+    scrubber_restores_lost_go_bits(design): 16 cases of sizes(design);
 }

@@ -137,11 +137,11 @@ fn packet_for_nobody_is_scrubbed_and_answered(rig: &Rig, (from, shape): (usize, 
 }
 
 properties! {
-    packets_arrive_once_and_in_order(design): 12 cases of
+    packets_arrive_once_and_in_order(design): 16 cases of
         (sizes(design), any_traffic(100), 0..50_u8, prop_oneof![Just(0), 1..30_u8], prop_oneof![1..3_u16, Just(64)]);
-    refused_packets_are_not_overtaken: 6 cases of (vec(any_shape(), 30..60), 40..85_u8);
-    full_queue_delays_only_its_own_packets: 2 cases of any_shape();
-    no_sender_starves_at_a_slow_target: 3 cases of 10..40_u64;
-    no_packet_outlives_the_lifetime: 2 cases of 0..100_u64;
-    packet_for_nobody_is_scrubbed_and_answered: 4 cases of (0..8_usize, any_shape());
+    refused_packets_are_not_overtaken: 12 cases of (vec(any_shape(), 30..60), 40..85_u8);
+    full_queue_delays_only_its_own_packets: 16 cases of any_shape();
+    no_sender_starves_at_a_slow_target: 8 cases of 10..40_u64;
+    no_packet_outlives_the_lifetime: 12 cases of 0..100_u64;
+    packet_for_nobody_is_scrubbed_and_answered: 16 cases of (0..8_usize, any_shape());
 }

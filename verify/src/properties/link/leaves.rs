@@ -143,11 +143,11 @@ fn a_reservation_holds_only_the_last_slot(rig: &Rig, phase: u64) -> Verdict {
 }
 
 properties! {
-    a_reservation_holds_only_the_last_slot: 2 cases of NOTRY..=DOTRY;
+    a_reservation_holds_only_the_last_slot: 16 cases of NOTRY..=DOTRY;
     crc_equals_the_bit_serial_one: 32 cases of vec(vec(any::<u64>(), 1..=MAX_WORDS), 1..5);
     bypass_fifo_gives_each_word_as_soon_as_it_can: 16 cases of
         vec((prop_oneof![Just(MAX_WORDS + 1), 3..MAX_WORDS], prop_oneof![Just(1.0), 0.0..1.0]), 1..8);
-    counters_miss_no_event: 4 cases of 0.0..1.0;
+    counters_miss_no_event: 16 cases of 0.0..1.0;
     busy_retry_follows_the_ageing_table: 16 cases of vec((0..2_usize, prop::bool::weighted(0.3)), 1..80);
     reservation_lapses_when_its_retry_never_comes: 1 cases of Just(());
 }

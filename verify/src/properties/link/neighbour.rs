@@ -139,11 +139,11 @@ fn rubbish_never_breaks_the_framing(rig: &Rig, runs: Vec<(u8, usize)>) -> Verdic
 }
 
 properties! {
-    bypass_fifo_never_overflows: 6 cases of
+    bypass_fifo_never_overflows: 16 cases of
         vec((prop_oneof![Just(Shape::LONGEST), any_shape()], prop_oneof![0..2_usize, 0..45_usize]), 6..10);
-    packets_are_taken_back_to_back: 8 cases of vec((any_shape(), prop::bool::weighted(0.3)), 8..16);
-    packet_of_the_wrong_length_is_not_delivered: 4 cases of (any_shape(), any_shape());
-    sync_packets_are_removed_and_are_no_errors: 1 cases of 17..40_usize;
-    rubbish_never_breaks_the_framing: 6 cases of
+    packets_are_taken_back_to_back: 16 cases of vec((any_shape(), prop::bool::weighted(0.3)), 8..16);
+    packet_of_the_wrong_length_is_not_delivered: 16 cases of (any_shape(), any_shape());
+    sync_packets_are_removed_and_are_no_errors: 16 cases of 17..40_usize;
+    rubbish_never_breaks_the_framing: 16 cases of
         vec((prop_oneof![0..24_u8, Just(15)], prop_oneof![4 => 1..4_usize, 1 => 30..80_usize]), 40..60);
 }

@@ -91,10 +91,10 @@ fn go_bits_let_no_sender_starve(rig: &Rig, (): ()) -> Verdict {
 }
 
 properties! {
-    packet_passes_an_idle_node_in_three_cycles: 3 cases of any_shape();
-    queues_add_few_cycles: 8 cases of any_shape();
-    a_steady_packet_leaves_an_idle_node_in_two_cycles: 4 cases of any_shape();
-    one_stream_fills_the_wire: 4 cases of prop_oneof![Just(Shape::LONG), any_shape()];
+    packet_passes_an_idle_node_in_three_cycles: 16 cases of any_shape();
+    queues_add_few_cycles: 16 cases of any_shape();
+    a_steady_packet_leaves_an_idle_node_in_two_cycles: 16 cases of any_shape();
+    one_stream_fills_the_wire: 16 cases of prop_oneof![Just(Shape::LONG), any_shape()];
     go_bits_let_no_sender_starve: 1 cases of Just(());
 }
 

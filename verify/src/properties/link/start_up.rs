@@ -199,15 +199,15 @@ fn any_ids(design: &Design) -> impl Strategy<Value = Vec<u16>> + use<> {
 }
 
 properties! {
-    lowest_id_becomes_the_only_scrubber(design): 6 cases of
+    lowest_id_becomes_the_only_scrubber(design): 16 cases of
         (any_ids(design), prop_oneof![Just(0.0), Just(1e-3)]);
-    cut_ring_stays_down_until_it_is_mended(design): 8 cases of
+    cut_ring_stays_down_until_it_is_mended(design): 16 cases of
         (sizes(design), any_traffic(20), 0..200_u64, any_cut());
-    members_that_are_reset_rejoin(design): 12 cases of
+    members_that_are_reset_rejoin(design): 16 cases of
         (sizes(design), any_traffic(20), vec((0..8_usize, prop_oneof![0..100_u64, 190..260_u64]), 1..4));
-    nobody_is_up_before_the_scrubber(design): 2 cases of (Just(*sizes(design).end()), 0..8_usize);
-    id_of_a_member_that_left_does_not_win(design): 3 cases of (sizes(design), 195..230_u64);
+    nobody_is_up_before_the_scrubber(design): 4 cases of (Just(*sizes(design).end()), 0..8_usize);
+    id_of_a_member_that_left_does_not_win(design): 16 cases of (sizes(design), 195..230_u64);
     a_stream_that_ends_a_pause_holds_up_no_lap: 1 cases of Just(());
-    false_laps_die_out(design): 3 cases of (sizes(design), vec(any::<bool>(), 0..40));
-    false_candidate_does_not_go_round_for_ever(design): 3 cases of (sizes(design), 0..100_u64);
+    false_laps_die_out(design): 12 cases of (sizes(design), vec(any::<bool>(), 0..40));
+    false_candidate_does_not_go_round_for_ever(design): 16 cases of (sizes(design), 0..100_u64);
 }

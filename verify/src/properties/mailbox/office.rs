@@ -130,13 +130,9 @@ impl Office {
 
     /// Sends one message outside the oracle's books, and waits for its end.
     pub fn attempt(&mut self, from: usize, to: Address) -> Fallible<Result<(), Failure>> {
-        let (mailbox, mut ending) = (&mut self.owners[from].mailbox, None);
+        let mailbox = &mut self.owners[from].mailbox;
         assert!(self.cluster.post_mail(mailbox, to, b"unwelcome")?);
-        self.cluster.until("a credit", |cluster| {
-            ending = cluster.take_ending(mailbox);
-            ending.is_some()
-        })?;
-        Ok(ending.expect("the wait has ended"))
+        next_ending(&mut self.cluster, mailbox)
     }
 
     fn reap(&mut self, from: usize) -> Verdict {
@@ -183,4 +179,17 @@ impl Office {
         assert_eq!(Some(mail.bytes), due, "from owner {from} to {to}");
         self.owners[to].taken.push(from);
     }
+}
+
+/// Waits for the end of the mailbox's oldest open message.
+pub(super) fn next_ending(
+    cluster: &mut Cluster,
+    mailbox: &mut Mailbox,
+) -> Fallible<Result<(), Failure>> {
+    let mut ending = None;
+    cluster.until("a credit", |cluster| {
+        ending = cluster.take_ending(mailbox);
+        ending.is_some()
+    })?;
+    Ok(ending.expect("the wait has ended"))
 }

@@ -5,7 +5,7 @@ use scivia_sim::{Buffer, pcie::Settings};
 use scivia_spec::mailbox::{self, Address, CELL_BYTES, Failure, LAST_WORD, bell};
 use scivia_spec::pci::{DOORBELL_BAR, PAGE_BYTES};
 
-use super::office::Office;
+use super::office::{Office, next_ending};
 use super::{has_mailboxes, has_two_mailboxes};
 use crate::prelude::*;
 
@@ -90,6 +90,40 @@ fn ring_is_written_only_under_its_tag(rig: &Rig, [from, to]: [usize; 2]) -> Verd
     office.cluster.take_writes();
     assert_eq!(office.attempt(sender, address)?, Err(Failure::RingRefused));
     assert_wrote_only(&mut office, &[credit]);
+    Ok(())
+}
+
+/// Each of a node's mailboxes sends four at a time, with any fates, and is closed in the end.
+fn every_slot_of_every_mailbox_tells_its_own_fate(rig: &Rig, [from, to]: [usize; 2]) -> Verdict {
+    let (mut office, design) = (Office::plain(rig)?, rig.design());
+    let (cluster, random) = (&mut office.cluster, &mut office.random);
+    let mut receiver = cluster.open_mailbox(to, 64, 1)?;
+    let senders = (0..design.params().mailboxes).map(|_| cluster.open_mailbox(from, 4, 2));
+    for mut sender in senders.collect::<Result<Vec<_>, _>>()? {
+        let fates = [
+            (receiver.address, Ok(())),
+            (Address { key: 0, ..receiver.address }, Err(Failure::Refused)),
+            (Address { node: design.nodes() as u16, ..receiver.address }, Err(Failure::NoSuchNode)),
+        ];
+        let first = random.random_range(0..fates.len());
+        // Three fates in turn meet each of the four slots.
+        for round in 0..fates.len() {
+            let slots = (0..usize::from(mailbox::SLOTS)).map(|slot| first + round + slot);
+            let posts = Vec::from_iter(slots.map(|turn| fates[turn % fates.len()]));
+            for (address, _) in &posts {
+                assert!(cluster.post_mail(&mut sender, *address, b"?")?);
+            }
+            for (_, fate) in posts {
+                assert_eq!(next_ending(cluster, &mut sender)?, fate, "at {:?}", sender.address);
+                assert!(fate.is_err() || cluster.poll_mail(&mut receiver).is_some());
+            }
+        }
+        let address = sender.address;
+        cluster.close_mailbox(sender)?;
+        cluster.counters(["mailbox_received"])?;
+        cluster.post_mail(&mut receiver, address, b"!")?;
+        assert_eq!(next_ending(cluster, &mut receiver)?, Err(Failure::Refused), "at {address:?}");
+    }
     Ok(())
 }
 
@@ -183,6 +217,7 @@ properties! {
     needs: has_mailboxes;
     only_the_welcome_get_in(design): 2 cases of (any_pair(design), any_host(design));
     ring_is_written_only_under_its_tag(design): 1 cases of any_pair(design);
+    every_slot_of_every_mailbox_tells_its_own_fate(design): 1 cases of any_pair(design);
     closed_mailbox_delivers_and_leaves_nothing_behind(design): 1 cases of any_pair(design);
     any_stores_to_a_page_harm_only_its_owner(design) if has_two_mailboxes:
         2 cases of (any_pair(design), any_host(design));

@@ -129,10 +129,10 @@ fn a_write_cut_short_is_dropped(rig: &Rig, (host, kept): (Settings, usize)) -> V
 properties! {
     design: "topology: {ring: 4}";
     needs: super::has_config_space;
-    only_writable_bits_change(design): 2 cases of (any_host(design), 0x40..0x400u64);
-    a_write_changes_only_its_enabled_bytes: 4 cases of vec((any::<u32>(), 0..16u8), 8..32);
-    an_error_bit_clears_only_when_a_one_is_written(design): 2 cases of any_host(design);
-    bars_answer_only_when_enabled_and_awake(design): 6 cases of (any_host(design), any::<bool>());
-    the_function_takes_its_id_from_a_write: 4 cases of 0..1u16 << 13;
-    a_write_cut_short_is_dropped(design): 6 cases of (any_host(design), 1..=3usize);
+    only_writable_bits_change(design): 16 cases of (any_host(design), 0x40..0x400u64);
+    a_write_changes_only_its_enabled_bytes: 16 cases of vec((any::<u32>(), 0..16u8), 8..32);
+    an_error_bit_clears_only_when_a_one_is_written(design): 16 cases of any_host(design);
+    bars_answer_only_when_enabled_and_awake(design): 16 cases of (any_host(design), any::<bool>());
+    the_function_takes_its_id_from_a_write: 16 cases of 0..1u16 << 13;
+    a_write_cut_short_is_dropped(design): 16 cases of (any_host(design), 1..=3usize);
 }

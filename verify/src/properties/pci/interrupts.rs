@@ -98,12 +98,12 @@ fn a_storm_of_interrupts_starves_nothing_and_ends_with_bus_mastering(
 
 properties! {
     an_interrupt_follows_the_data_that_were_written(design):
-        12 cases of (any_host(design), any_stall(), vec(1..=256usize, 1..8));
-    an_interrupt_comes_after_each_pulse(design): 4 cases of any_host(design);
-    an_interrupt_waits_while_it_may_not_be_sent(design): 9 cases of (
+        16 cases of (any_host(design), any_stall(), vec(1..=256usize, 1..8));
+    an_interrupt_comes_after_each_pulse(design): 16 cases of any_host(design);
+    an_interrupt_waits_while_it_may_not_be_sent(design): 16 cases of (
         any_host(design),
         prop::sample::select(&[offset::COMMAND, offset::MSI, offset::POWER_CONTROL][..]),
     );
     a_storm_of_interrupts_starves_nothing_and_ends_with_bus_mastering(design):
-        4 cases of any_host(design);
+        16 cases of any_host(design);
 }

@@ -111,10 +111,10 @@ fn completions_and_stores_pass_loads_that_wait(rig: &Rig, host: Settings) -> Ver
 }
 
 properties! {
-    loads_of_any_length_are_answered_however_many_wait(design): 12 cases of
+    loads_of_any_length_are_answered_however_many_wait(design): 16 cases of
         (any_host(design), any_stall(), vec((any::<bool>(), any::<u32>(), any_read()), 1..30));
     a_load_waits_for_earlier_stores_but_not_for_a_flood(design):
-        12 cases of (any_host(design), 0..90u8, 0..40usize);
-    no_request_passes_a_store_that_waits(design): 4 cases of (any_host(design), 1..8usize);
-    completions_and_stores_pass_loads_that_wait(design): 4 cases of any_host(design);
+        16 cases of (any_host(design), 0..90u8, 0..40usize);
+    no_request_passes_a_store_that_waits(design): 16 cases of (any_host(design), 1..8usize);
+    completions_and_stores_pass_loads_that_wait(design): 16 cases of any_host(design);
 }

@@ -145,10 +145,10 @@ fn a_store_that_crosses_a_page_reaches_no_second_doorbell(rig: &Rig, host: Setti
 properties! {
     stores_arrive_in_order_with_their_own_bytes(design):
         24 cases of (any_host(design), 0..8u32, any_stall(), vec(any_store(), 1..20));
-    short_stores_keep_any_byte_enables(design): 4 cases of (any_host(design), any_bar());
-    a_digest_is_not_taken_for_data(design): 8 cases of (any_host(design), any_bar());
+    short_stores_keep_any_byte_enables(design): 16 cases of (any_host(design), any_bar());
+    a_digest_is_not_taken_for_data(design): 16 cases of (any_host(design), any_bar());
     a_store_cut_short_harms_no_other(design):
-        12 cases of (any_host(design), any_bar(), 0..8u64, 1..24usize);
-    a_store_of_the_maximum_payload_arrives_whole(design): 3 cases of (any_host(design), any_bar());
-    a_store_that_crosses_a_page_reaches_no_second_doorbell(design): 2 cases of any_host(design);
+        16 cases of (any_host(design), any_bar(), 0..8u64, 1..24usize);
+    a_store_of_the_maximum_payload_arrives_whole(design): 16 cases of (any_host(design), any_bar());
+    a_store_that_crosses_a_page_reaches_no_second_doorbell(design): 16 cases of any_host(design);
 }

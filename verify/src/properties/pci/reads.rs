@@ -190,14 +190,14 @@ fn each_port_keeps_its_share_of_reads_in_flight(rig: &Rig, port: usize) -> Verdi
 properties! {
     reads_return_their_own_bytes_in_order(design):
         32 cases of (any_host(design), any_stall(), vec(any_read(), 1..60));
-    every_size_of_request_and_completion_is_served(design): 2 cases of any_host(design);
+    every_size_of_request_and_completion_is_served(design): 4 cases of any_host(design);
     every_length_is_read_without_a_gap(design):
-        8 cases of (any_host(design), prop_oneof![0..8u64, 0..256u64]);
-    a_port_that_is_not_emptied_blocks_no_other(design): 4 cases of (any_host(design), 0..4usize);
+        16 cases of (any_host(design), prop_oneof![0..8u64, 0..256u64]);
+    a_port_that_is_not_emptied_blocks_no_other(design): 16 cases of (any_host(design), 0..4usize);
     more_failed_reads_than_tags_spoil_no_other(design):
-        6 cases of (any_host(design), any_stall(), any_fault(), vec(any_read(), 33..40));
+        20 cases of (any_host(design), any_stall(), any_fault(), vec(any_read(), 33..40));
     a_fault_in_any_part_fails_the_whole_read_and_no_other(design):
         8 cases of (any_host(design), any_stall(), vec((any_fault(), 0..6usize), 2..6));
     completions_for_others_are_ignored(design): 24 cases of (any_host(design), 0..26u32);
-    each_port_keeps_its_share_of_reads_in_flight: 3 cases of 0..4usize;
+    each_port_keeps_its_share_of_reads_in_flight: 16 cases of 0..4usize;
 }

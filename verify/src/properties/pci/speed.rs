@@ -131,10 +131,10 @@ fn a_flood_of_reads_starves_no_port_and_no_write(rig: &Rig, side: Placement) -> 
 }
 
 properties! {
-    a_block_takes_34_cycles_one_way_and_36_both_ways: 6 cases of (any_side(), 0..8usize);
-    eight_bytes_cross_in_a_few_cycles: 6 cases of any_side();
-    short_tlps_follow_each_other_without_a_gap: 4 cases of any_side();
-    a_window_read_of_64_bytes_takes_30_cycles: 2 cases of any_side();
-    a_read_passes_a_long_run_of_writes: 6 cases of (any_side(), 100..200u64);
-    a_flood_of_reads_starves_no_port_and_no_write: 2 cases of any_side();
+    a_block_takes_34_cycles_one_way_and_36_both_ways: 12 cases of (any_side(), 0..8usize);
+    eight_bytes_cross_in_a_few_cycles: 16 cases of any_side();
+    short_tlps_follow_each_other_without_a_gap: 16 cases of any_side();
+    a_window_read_of_64_bytes_takes_30_cycles: 16 cases of any_side();
+    a_read_passes_a_long_run_of_writes: 16 cases of (any_side(), 100..200u64);
+    a_flood_of_reads_starves_no_port_and_no_write: 16 cases of any_side();
 }

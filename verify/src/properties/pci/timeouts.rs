@@ -123,11 +123,11 @@ fn each_timeout_code_has_its_period(rig: &Rig, other: u64) -> Verdict {
 }
 
 properties! {
-    a_read_times_out_in_one_to_two_periods: 2 cases of 0..timeout::SHORT_CYCLES;
-    a_late_completion_is_not_taken_for_a_later_read: 1 cases of 0..4usize;
+    a_read_times_out_in_one_to_two_periods: 12 cases of 0..timeout::SHORT_CYCLES;
+    a_late_completion_is_not_taken_for_a_later_read: 4 cases of 0..4usize;
     tags_of_lost_reads_come_back: 1 cases of 0..4usize;
-    a_read_that_a_stalled_host_has_not_taken_does_not_time_out: 1 cases of 0..4usize;
-    a_read_times_out_while_completions_fill_the_port: 2 cases of 1..4usize;
+    a_read_that_a_stalled_host_has_not_taken_does_not_time_out: 8 cases of 0..4usize;
+    a_read_times_out_while_completions_fill_the_port: 4 cases of 1..4usize;
     each_timeout_code_has_its_period: 1 cases of prop_oneof![Just(0), 3..16u64];
-    a_completion_behind_stores_that_wait_does_not_time_out: 1 cases of 0..4usize;
+    a_completion_behind_stores_that_wait_does_not_time_out: 8 cases of 0..4usize;
 }

@@ -97,8 +97,8 @@ fn any_junk() -> impl Strategy<Value = (u64, Vec<u32>)> {
 
 properties! {
     unsupported_requests_get_their_completion(design):
-        8 cases of (any_host(design), any_transaction(), 0..2048u64, 5..2048usize);
+        16 cases of (any_host(design), any_transaction(), 0..2048u64, 5..2048usize);
     an_address_one_bit_outside_a_bar_reaches_nothing(design):
-        8 cases of (any_host(design), any_bar());
-    random_tlps_never_hang_the_port(design): 8 cases of (any_host(design), vec(any_junk(), 1..60));
+        16 cases of (any_host(design), any_bar());
+    random_tlps_never_hang_the_port(design): 16 cases of (any_host(design), vec(any_junk(), 1..60));
 }

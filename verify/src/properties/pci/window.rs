@@ -177,7 +177,7 @@ properties! {
         16 cases of (any_host(design), any_stall(), vec((any::<u32>(), any_read()), 1..40));
     registers_and_loads_at_once_get_their_own_bytes(design):
         12 cases of (any_host(design), any_stall(), vec((any::<bool>(), any_read()), 2..40));
-    a_flood_of_unanswered_loads_blocks_nothing(design): 3 cases of (any_host(design), any::<bool>());
-    a_load_that_is_not_answered_holds_up_no_other(design): 4 cases of any_host(design);
-    completions_and_requests_take_turns(design): 4 cases of any_host(design);
+    a_flood_of_unanswered_loads_blocks_nothing(design): 8 cases of (any_host(design), any::<bool>());
+    a_load_that_is_not_answered_holds_up_no_other(design): 12 cases of any_host(design);
+    completions_and_requests_take_turns(design): 16 cases of any_host(design);
 }

@@ -145,14 +145,14 @@ fn a_reset_in_mid_traffic_leaves_nothing_behind(
 properties! {
     writes_land_in_order_and_touch_nothing_else(design):
         32 cases of (any_host(design), any_stall(), vec(any_write(), 1..40));
-    every_length_is_written(design): 8 cases of (any_host(design), 0..=PAGE - 256, 0..8usize);
+    every_length_is_written(design): 12 cases of (any_host(design), 0..=PAGE - 256, 0..8usize);
     every_alignment_is_written_from_every_lane(design):
-        6 cases of (any_host(design), prop_oneof![125..=129usize, 249..=256usize]);
+        16 cases of (any_host(design), prop_oneof![125..=129usize, 249..=256usize]);
     a_read_after_written_sees_the_write(design):
-        6 cases of (any_host(design), vec(1..=32usize, 1..6));
+        16 cases of (any_host(design), vec(1..=32usize, 1..6));
     a_register_value_never_passes_an_earlier_write(design):
         16 cases of (any_host(design), any_stall(), 0..100u64);
     requests_wait_while_bus_mastering_is_off(design):
-        12 cases of (any_host(design), any_stall(), 0..100u64);
-    a_reset_in_mid_traffic_leaves_nothing_behind(design): 8 cases of (any_host(design), 0..300u64);
+        16 cases of (any_host(design), any_stall(), 0..100u64);
+    a_reset_in_mid_traffic_leaves_nothing_behind(design): 16 cases of (any_host(design), 0..300u64);
 }

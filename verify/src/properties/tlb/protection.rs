@@ -224,14 +224,14 @@ fn a_walk_never_reads_the_slot_that_is_being_installed(rig: &Rig, client: usize)
 }
 
 properties! {
-    a_walk_never_reads_the_slot_that_is_being_installed: 2 cases of 0..CLIENTS;
+    a_walk_never_reads_the_slot_that_is_being_installed: 16 cases of 0..CLIENTS;
     nothing_is_granted_against_tag_key_or_rights:
         24 cases of (setting(), vec(map(), 0..60), vec(access(), 1..100));
     no_dma_reaches_a_page_after_its_invalidation: 48 cases of (setting(), vec(any_step(), 1..150));
     fill_that_races_an_invalidation_is_not_kept:
-        6 cases of (0..CLIENTS, prop_oneof![Just(0), 0..8u64], prop_oneof![Just(0), 0..50u8]);
+        16 cases of (0..CLIENTS, prop_oneof![Just(0), 0..8u64], prop_oneof![Just(0), 0..50u8]);
     invalid_entry_faults_every_time_and_works_once_made_valid:
-        8 cases of (0..CLIENTS, 0..PAGES_IN_USE);
-    invalidation_waits_for_every_read_in_flight: 2 cases of 0..2usize;
-    failed_host_read_spoils_only_its_own_access: 4 cases of (0..2usize, 0..50u8);
+        16 cases of (0..CLIENTS, 0..PAGES_IN_USE);
+    invalidation_waits_for_every_read_in_flight: 16 cases of 0..2usize;
+    failed_host_read_spoils_only_its_own_access: 16 cases of (0..2usize, 0..50u8);
 }

@@ -131,11 +131,11 @@ fn invalidations_and_clients_never_starve_one_another(
 
 properties! {
     cache_judges_a_lookup_a_cycle_in_three_cycles:
-        4 cases of (0..PAGES_IN_USE, vec((0..CLIENTS as u64, any::<bool>()), 1..30));
-    hit_reaches_the_host_in_five_cycles_despite_a_miss: 12 cases of (0..CLIENTS, 1..CLIENTS);
+        16 cases of (0..PAGES_IN_USE, vec((0..CLIENTS as u64, any::<bool>()), 1..30));
+    hit_reaches_the_host_in_five_cycles_despite_a_miss: 16 cases of (0..CLIENTS, 1..CLIENTS);
     stream_misses_once_a_line_and_the_cache_holds_all_its_entries:
-        2 cases of (0..CLIENTS, 0..100_000u64);
-    streams_a_power_of_two_apart_do_not_thrash: 3 cases of (0..CLIENTS, 0..9u32);
+        16 cases of (0..CLIENTS, 0..100_000u64);
+    streams_a_power_of_two_apart_do_not_thrash: 16 cases of (0..CLIENTS, 0..9u32);
     invalidations_and_clients_never_starve_one_another:
         6 cases of ([0..20u64, 0..120u64], prop_oneof![Just(0), 0..200u64], any::<bool>());
 }

@@ -228,9 +228,9 @@ properties! {
         (any_steps(24), any_weather(), 0..50u8, (1..5usize, prop_oneof![0..50u64, 200..700u64]));
     resent_atomic_runs_once: 2 cases of (any_weather(), 0..50u8);
     tables_without_idle_lanes_keep_flows_apart: 4 cases of (any_steps(16), any_weather(), any::<bool>());
-    a_node_with_two_lanes_drops_the_others_packets: 2 cases of prop_oneof![Just(VIA), Just(DATAGRAMS)];
+    a_node_with_two_lanes_drops_the_others_packets: 12 cases of prop_oneof![Just(VIA), Just(DATAGRAMS)];
     a_read_sees_earlier_writes_and_no_later_one: 4 cases of (vec(any::<bool>(), 20..80), any_weather());
-    a_request_to_no_node_fails_at_once(design): 4 cases of
+    a_request_to_no_node_fails_at_once(design): 16 cases of
         (design.params().nodes as u16.., any_operation());
     one_acknowledgement_tells_a_whole_window: 4 cases of
         (0..4u64, vec(0..status::TIMEOUT, WINDOW as usize));

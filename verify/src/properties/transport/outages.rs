@@ -184,11 +184,11 @@ fn a_request_does_not_end_while_it_waits_for_the_link(rig: &Rig, words: u64) -> 
 }
 
 properties! {
-    a_request_does_not_end_while_it_waits_for_the_link: 3 cases of prop_oneof![1..32u64, 32..33u64];
+    a_request_does_not_end_while_it_waits_for_the_link: 16 cases of prop_oneof![1..32u64, 32..33u64];
     requests_fail_at_the_timeout_and_the_flow_recovers: 1 cases of WINDOW as usize + 1..15;
     all_who_wait_for_a_dead_peer_hear_within_one_timeout: 1 cases of 64..100usize;
-    requests_wait_while_the_link_is_down: 1 cases of 10..50u64;
+    requests_wait_while_the_link_is_down: 4 cases of 10..50u64;
     stalled_flows_leave_slots_for_others_and_resume_when_called: 2 cases of 0..4u64;
-    a_short_pause_of_the_bridge_costs_no_resend: 2 cases of 50..95u64;
-    responses_are_taken_while_the_bridge_takes_no_outcome: 2 cases of 10..30usize;
+    a_short_pause_of_the_bridge_costs_no_resend: 8 cases of 50..95u64;
+    responses_are_taken_while_the_bridge_takes_no_outcome: 4 cases of 10..30usize;
 }

@@ -183,12 +183,12 @@ fn no_flow_uses_its_numbers_quicker_than_the_spacing(rig: &Rig, lane: u64) -> Ve
 }
 
 properties! {
-    a_trickle_of_later_packets_does_not_put_off_a_probe: 1 cases of 0..4u64;
-    no_flow_uses_its_numbers_quicker_than_the_spacing: 1 cases of 0..4u64;
-    a_short_packet_crosses_each_side_in_a_few_cycles: 3 cases of 0..10u64;
-    long_packets_flow_both_ways_at_the_wires_rate: 3 cases of (0..80u64, 40..80u64);
-    short_packets_flow_at_one_in_32_cycles: 2 cases of 0..80u64;
-    a_packet_that_waits_leaves_with_the_last_acknowledgement: 3 cases of (0..20u64, 0..20u64);
+    a_trickle_of_later_packets_does_not_put_off_a_probe: 8 cases of 0..4u64;
+    no_flow_uses_its_numbers_quicker_than_the_spacing: 16 cases of 0..4u64;
+    a_short_packet_crosses_each_side_in_a_few_cycles: 12 cases of 0..10u64;
+    long_packets_flow_both_ways_at_the_wires_rate: 4 cases of (0..80u64, 40..80u64);
+    short_packets_flow_at_one_in_32_cycles: 8 cases of 0..80u64;
+    a_packet_that_waits_leaves_with_the_last_acknowledgement: 8 cases of (0..20u64, 0..20u64);
     the_wait_before_a_probe_follows_the_round_trip: 1 cases of 30..70u64;
-    a_gap_is_repaired_at_once_by_going_back_once: 2 cases of 1..20usize;
+    a_gap_is_repaired_at_once_by_going_back_once: 8 cases of 1..20usize;
 }

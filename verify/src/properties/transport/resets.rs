@@ -160,8 +160,8 @@ properties! {
     );
     a_peer_that_was_reset_while_idle_costs_no_error: 1 cases of 1..30usize;
     requests_open_at_a_reset_fail_and_do_not_run_again: 1 cases of 1..12usize;
-    a_late_result_is_not_taken_for_a_new_request: 1 cases of 1..status::TIMEOUT;
-    a_node_is_silent_after_reset_and_then_closed: 2 cases of 10..60u64;
-    a_flow_opens_while_others_are_called_closed: 3 cases of 1..800u64;
-    requests_made_during_the_silence_wait_for_its_end: 1 cases of any_steps(4);
+    a_late_result_is_not_taken_for_a_new_request: 4 cases of 1..status::TIMEOUT;
+    a_node_is_silent_after_reset_and_then_closed: 8 cases of 10..60u64;
+    a_flow_opens_while_others_are_called_closed: 4 cases of 1..800u64;
+    requests_made_during_the_silence_wait_for_its_end: 8 cases of any_steps(4);
 }

@@ -65,7 +65,8 @@ fn thirty_stalled_flows_leave_a_slot_in_every_lane(rig: &Rig, lane: usize) -> Ve
     }
     let last = testbed.post_many(live, MESSAGE16, 10);
     assert_eq!(testbed.wait(last, 10 * 200 + 4 * testbed.timing.room_wait)?, status::DONE);
-    Ok(())
+    testbed.nodes.iter_mut().for_each(|node| node.bridge.pace(4, 0));
+    testbed.finish()
 }
 
 /// The four lanes take all the grants that they can, and use them only later. So does one alone.
@@ -141,12 +142,12 @@ fn a_parked_sender_that_has_gone_does_not_hold_up_the_rest(rig: &Rig, idle: u64)
 }
 
 properties! {
-    busy_lanes_all_get_a_share: 2 cases of prop_oneof![Just(0), 0..30u8];
-    a_lane_keeps_going_whatever_the_others_hold: 2 cases of 0..LANES;
+    busy_lanes_all_get_a_share: 4 cases of prop_oneof![Just(0), 0..30u8];
+    a_lane_keeps_going_whatever_the_others_hold: 12 cases of 0..LANES;
     thirty_stalled_flows_leave_a_slot_in_every_lane: 1 cases of 0..LANES;
-    a_crowd_shares_one_window_and_a_lone_flow_has_its_own: 1 cases of 0..LANES;
+    a_crowd_shares_one_window_and_a_lone_flow_has_its_own: 8 cases of 0..LANES;
     a_slow_target_serves_parked_senders_in_turn: 1 cases of 0..80u64;
-    a_parked_sender_that_has_gone_does_not_hold_up_the_rest: 1 cases of 0..200u64;
+    a_parked_sender_that_has_gone_does_not_hold_up_the_rest: 4 cases of 0..200u64;
 }
 
 #[cfg(test)]

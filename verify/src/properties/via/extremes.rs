@@ -18,10 +18,11 @@ fn segment(length: u32) -> Segment {
     Segment { address: ADDRESS, handle: Handle(1), length }
 }
 
-/// Each length has one high bit, without which it would end within a packet or two.
+/// Each length has one high bit, without which it would end within a packet or two. One
+/// segment rides with its doorbell, and two are fetched.
 fn a_long_segment_is_not_cut_short(rig: &Rig, rest: u32) -> Verdict {
-    for length in (11..32).map(|bit| (1 << bit) + rest) {
-        let work = Descriptor::new(Operation::Message, &[segment(length)]);
+    for (length, count) in (11..32).flat_map(|bit| [1, 2].map(|count| ((1 << bit) + rest, count))) {
+        let work = Descriptor::new(Operation::Message, &[segment(length), segment(0)][..count]);
         let mut bed = Testbed::new(rig, Reliability::Reception)?;
         bed.answer_reads();
         bed.post(Side::Receive, &work)?;

@@ -143,5 +143,5 @@ properties! {
     packet_for_a_missing_context_is_refused: 1 cases of Just(());
     only_a_whole_doorbell_in_its_place_counts: 2 cases of prop_oneof![1..400u64, Just(16)];
     counters_count_descriptors_and_packets: 1 cases of Just(());
-    occupied_has_128_bits_and_the_unnamed_are_zero: 2 cases of 0..200u64;
+    occupied_has_128_bits_and_the_unnamed_are_zero: 16 cases of 0..200u64;
 }

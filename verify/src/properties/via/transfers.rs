@@ -159,6 +159,12 @@ fn page_ends_and_exact_fits_spill_nothing(rig: &Rig, host: Settings) -> Verdict 
     transfer(rig, Pair::new(rig, host)?, messages.as_flattened())
 }
 
+fn every_short_length_arrives_whole(rig: &Rig, (from, to): (usize, usize)) -> Verdict {
+    let both_ways = |length| Message::both_ways(&[(from, length)], &[(to, length)]);
+    let messages = Vec::from_iter((0..=BLOCK_BYTES as usize + 8).flat_map(both_ways));
+    messages.chunks(60).try_for_each(|messages| transfer(rig, Pair::plain(rig)?, messages))
+}
+
 /// Every DMA passes a TLB: here a read and a write for each block, and one Status.
 fn whole_blocks_take_no_spurious_access(rig: &Rig, (): ()) -> Verdict {
     for (start, length) in [(0x1000, 4096), (0x800, 8192)] {
@@ -208,6 +214,7 @@ properties! {
     messages_arrive_whole_between_guard_bytes(design): 12 cases of
         (any_host(design), vec(message(), 1..16));
     page_ends_and_exact_fits_spill_nothing(design): 2 cases of any_host(design);
+    every_short_length_arrives_whole: 1 cases of (1..8usize, 1..8usize);
     whole_blocks_take_no_spurious_access: 1 cases of Just(());
     nothing_completes_while_the_target_cannot_write: 2 cases of 1..256usize;
     longest_descriptors_work: 1 cases of (0..2usize, 1..40usize);

@@ -152,5 +152,5 @@ properties! {
         (any_transport(), 3500..4200u64, 1..900u64, prop::sample::select(&[8, 4, 1]));
     only_a_stream_waits_to_be_gathered: 1 cases of Just(());
     nothing_granted_after_a_failure_carries_data: 32 cases of (any_transport(), 0..100u64);
-    a_barrier_waits_for_earlier_stores_alone: 2 cases of 0..4usize;
+    a_barrier_waits_for_earlier_stores_alone: 16 cases of 0..4usize;
 }
