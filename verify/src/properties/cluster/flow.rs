@@ -204,7 +204,7 @@ impl Flow {
     }
 
     /// Frees the VIs that still exist.
-    pub fn close(self, cluster: &mut Cluster) -> Result<(), Error> {
+    pub fn close(&self, cluster: &mut Cluster) -> Result<(), Error> {
         (0..2).filter(|&end| !self.lost[end]).try_for_each(|end| cluster.close(self.ends[end]))
     }
 

@@ -110,7 +110,11 @@ impl<'a> Traffic<'a> {
 
     /// Closes every flow. From then on, a write to their memory is a failure.
     pub fn close(&mut self) -> Result<(), Error> {
-        self.flows.drain(..).try_for_each(|flow| flow.close(&mut self.cluster))
+        self.flows.iter().try_for_each(|flow| flow.close(&mut self.cluster))?;
+        // A message whose sender was reset may still have been landing.
+        claim_writes(&mut self.cluster, &mut self.flows);
+        self.flows.clear();
+        Ok(())
     }
 }
 
@@ -118,7 +122,8 @@ pub(super) fn all_over(flows: &[Flow]) -> bool {
     flows.iter().all(Flow::is_over)
 }
 
-fn observe(cluster: &mut Cluster, flows: &mut [Flow]) -> Result<(), Error> {
+/// Says whether any was to a descriptor.
+fn claim_writes(cluster: &mut Cluster, flows: &mut [Flow]) -> bool {
     let writes: Vec<_> = cluster.take_writes().collect();
     for &write in &writes {
         // A write with no address in the process is to a descriptor.
@@ -126,7 +131,11 @@ fn observe(cluster: &mut Cluster, flows: &mut [Flow]) -> Result<(), Error> {
         let claimed = flows.iter_mut().any(|flow| flow.claim(cluster, write, address));
         assert!(claimed, "a write belongs to no message: {write:x?}");
     }
-    if writes.iter().any(|write| write.address.is_none()) {
+    writes.iter().any(|write| write.address.is_none())
+}
+
+fn observe(cluster: &mut Cluster, flows: &mut [Flow]) -> Result<(), Error> {
+    if claim_writes(cluster, flows) {
         flows.iter_mut().try_for_each(|flow| flow.poll(cluster))?;
     }
     Ok(())
