@@ -23,9 +23,10 @@ for check; do
 done
 
 # The docs are left out, so that quoting a result does not discard it. Each check adds its own script.
+# Arguments are further tests for `find`.
 fingerprint() {
   find . \( -path ./target -o -path ./out -o -path ./docs -o -path ./fuzz/target -o -name __pycache__ -o -name '.?*' \) -prune \
-    -o -type f ! -name '*.md' ! -path './scripts/signoff/*.sh' -print0 | sort -z | xargs -0 sha256sum
+    -o -type f ! -name '*.md' ! -path './scripts/signoff/*.sh' "$@" -print0 | sort -z | xargs -0 sha256sum
   env | grep '^SCIVIA_' | sort || true
   for tool in cargo verilator yosys iverilog z3; do
     "$tool" --version 2>/dev/null || "$tool" -V 2>/dev/null || true
@@ -37,8 +38,9 @@ figures() { tac "$1/figures" | awk -F '\t' '!seen[$1]++' | tac; }
 
 # Leaves `passed` in the check's folder if it does.
 run_check() {
-  local folder=$results/$1.progress sources
-  sources="$common $(sha256sum "scripts/signoff/$1.sh")"
+  local folder=$results/$1.progress sources=$everything
+  if grep -qx '# Runs no property and no test.' "scripts/signoff/$1.sh"; then sources=$without_tests; fi
+  sources+=" $(sha256sum "scripts/signoff/$1.sh")"
   if $fresh || [[ ! -f $folder/sources || $(<"$folder/sources") != "$sources" ]]; then
     rm -rf "$folder"
     mkdir -p "$folder"
@@ -56,7 +58,8 @@ run_check() {
 
 row() { printf '%-16s %-56s %16s %16s  %s\n' "$@"; }
 
-common=$(fingerprint | sha256sum)
+everything=$(fingerprint | sha256sum)
+without_tests=$(fingerprint ! -path './verify/*' ! -path './src/verify/*' ! -path './tests/*.rs' | sha256sum)
 for check; do
   run_check "$check"
 done

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # One command turns each shipped example into a bitstream that meets timing, and its boards pass
 # their self-test in simulation.
+# Runs no property and no test.
 source scripts/common.sh
 
 scivia=$(build_scivia)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # OpenSTA times each PHY with its node's SDC, in a library of made-up cells.
+# Runs no property and no test.
 source scripts/common.sh
 
 scivia=${1:-$(build_scivia)}

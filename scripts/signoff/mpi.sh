@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The MPI test programs print the same on MPICH and on scivia, and MPI meets its goals against VIPL.
+# Runs no property and no test.
 source scripts/common.sh
 
 scivia=$(build_scivia)

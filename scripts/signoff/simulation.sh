@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Whole clusters, at more length and with more builds than the tests can afford.
+# Runs no property and no test.
 source scripts/common.sh
 
 scivia=$(build_scivia)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The simulator is fast and large enough. The goals are for two idle cores.
+# Runs no property and no test.
 source scripts/common.sh
 
 table=$(for part in bare parallel verilator large long; do

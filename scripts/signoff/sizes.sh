@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sizes whose models are too costly to build in every test run: each pair of nodes delivers, and the
 # largest designs lint clean.
+# Runs no property and no test.
 source scripts/common.sh
 
 scivia=$(build_scivia)

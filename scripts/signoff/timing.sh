@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The tables of an FPGA's targets in docs/figures.md still hold.
+# Runs no property and no test.
 source scripts/common.sh
 
 scivia=$(build_scivia)
@@ -17,4 +18,3 @@ while IFS=$'\t' read -r name options least_mhz most_luts; do
   figure "$name, MHz" "$(median fmax_mhz)" '>=' "$least_mhz"
   figure "$name, LUTs" "$(median luts)" '<=' "$most_luts"
 done <<<"$rows"
-cargo test --locked -p scivia-verify --lib axi_initiator::nodes

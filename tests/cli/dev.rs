@@ -112,4 +112,11 @@ fn signoff_resumes_where_it_stopped_and_starts_again_when_the_sources_change() {
     assert_eq!(ran, "quick a b");
     assert!(table.contains("slow FAILED") && table.ends_with("Sum 4 >= 5 MISSED"), "{table}");
     signoff("absent", 2);
+
+    check("routed", "# Runs no property and no test.\necho routed >>out/ran");
+    assert_eq!(signoff("quick routed", 0).0, "routed");
+    here.write("verify/src/property.rs", "");
+    assert_eq!(signoff("quick routed", 0).0, "quick");
+    here.write("rtl/src/block.rs", "");
+    assert_eq!(signoff("quick routed", 0).0, "quick routed");
 }
