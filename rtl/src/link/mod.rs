@@ -34,7 +34,7 @@ use output::{OutputArbiter, OutputQueue};
 pub(crate) use packet_length::PacketLength;
 use ports::{Answer, Echo, TransitPort};
 pub use ports::{Beat, HasteClient, HastePort};
-pub(crate) use ports::{Header, Idle};
+pub(crate) use ports::{EndHeader, Header, Idle};
 use receiver::Receiver;
 use start_up::StartUp;
 use status::{Events, Queues};

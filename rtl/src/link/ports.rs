@@ -66,6 +66,15 @@ record! {
         transaction: Bits<6>,
     }
 
+    /// The same word as a packet's two ends see it, without the link's own fields.
+    pub(crate) struct EndHeader: Bits<64> = packet::header {
+        target: Bits<16>,
+        extended: bool,
+        command: Bits<7>,
+        source: Bits<16>,
+        control: Bits<16>,
+    }
+
     pub(super) struct Echo: Bits<64> = packet::echo {
         target: Bits<16>,
         phase: Bits<2>,

@@ -1,7 +1,7 @@
 //! The records that both directions share.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::{packet, transport};
+use scivia_spec::transport;
 
 use crate::Params;
 
@@ -25,15 +25,6 @@ states! {
 
 record! {
     pub(super) struct Control: Bits<16> = transport::control { lane: Bits<2>, sequence: Bits<14> }
-
-    /// A packet's first word.
-    pub(super) struct Header: Bits<64> = packet::header {
-        target: Bits<16>,
-        extended: bool,
-        command: Bits<7>,
-        source: Bits<16>,
-        control: Bits<16>,
-    }
 
     /// Stands where a request has its offset.
     pub(super) struct Acknowledgement: Bits<48> = transport::acknowledgement {

@@ -2,11 +2,10 @@
 
 use scivia_hdl::prelude::*;
 
-use super::format::Header;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 
 record! {
-    pub(super) struct Outline { header: Header, offset: Bits<48>, payload_words: Bits<6> }
+    pub(super) struct Outline { header: EndHeader, offset: Bits<48>, payload_words: Bits<6> }
 }
 
 #[derive(LogicBlock, Default)]

@@ -2,10 +2,10 @@
 
 use scivia_hdl::prelude::*;
 
-use super::format::{Arrival, Control, Header, LanesInUse, flow_bits};
+use super::format::{Arrival, Control, LanesInUse, flow_bits};
 use super::threshold::Threshold;
 use crate::Params;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 
 states! { enum Part { Header, Offset, Payload, Dropped } }
 
@@ -25,7 +25,7 @@ pub(super) struct Unpacker {
     pub idle: Signal<Out, bool>,
     part: Reg<Part>,
     full: Reg<bool>,
-    header: DataReg<Header>,
+    header: DataReg<EndHeader>,
     flow: DataReg<Bits<14>>,
     known: DataReg<bool>,
     offset: DataReg<Bits<48>>,
@@ -77,7 +77,7 @@ impl Logic for Unpacker {
         if self.arrival.ready.val() {
             self.full.d.next = false;
         }
-        let first = Header::from(word.data);
+        let first = EndHeader::from(word.data);
         let lane = Control::from(first.control).lane;
         self.strangers.value.next = first.source;
         let has_lane = (self.lanes.val() == LanesInUse::All) | lane.xor();

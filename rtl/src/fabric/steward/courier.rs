@@ -3,8 +3,7 @@
 use scivia_hdl::prelude::*;
 use scivia_spec::packet::command::{ERRAND64, ERRAND256};
 
-use super::records::Header;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 
 states! { enum State { Header, Priming, Upper, Lower, Pair, Seal } }
 
@@ -35,7 +34,7 @@ impl Logic for Courier {
         let state = self.state.q.val();
         let advances = matches!(state, State::Priming | State::Upper | State::Lower);
         let offers = self.hops.val() & !advances;
-        let header = Header {
+        let header = EndHeader {
             target: self.target.val(),
             extended: false,
             command: if self.long.val() { ERRAND256.into() } else { ERRAND64.into() },

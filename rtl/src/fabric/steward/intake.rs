@@ -4,9 +4,9 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::command::{ERRAND64, ERRAND256, NEIGHBOUR};
 use scivia_spec::steward::{LONG_DWORDS, QUEUE_DWORDS, SHORT_DWORDS};
 
-use super::records::{Deposit, Header, Waiting};
+use super::records::{Deposit, Waiting};
 use crate::fabric::below::Below;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 
 /// The queue is counted in parts, each the size of a short errand.
 const PARTS: u64 = (QUEUE_DWORDS / SHORT_DWORDS) as u64;
@@ -62,7 +62,7 @@ impl Logic for Intake {
         self.second_half.d.next = self.packets.valid.val() & !second_half;
         self.packets.ready.next = second_half;
         if !in_packet {
-            let header = Header::from(word.data);
+            let header = EndHeader::from(word.data);
             let long = header.command == ERRAND256;
             let errand = !header.extended & (long | (header.command == ERRAND64));
             self.header.d.next = Verdict { errand, long, probe: header.command == NEIGHBOUR };

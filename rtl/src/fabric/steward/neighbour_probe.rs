@@ -4,10 +4,9 @@ use scivia_hdl::prelude::*;
 use scivia_spec::packet::command::NEIGHBOUR;
 use scivia_spec::steward;
 
-use super::records::Header;
 use super::upstream::Upstream;
 use crate::Params;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 
 states! { enum State { Idle, Header, Seal } }
 
@@ -113,7 +112,7 @@ impl Logic for NeighbourProbe {
             }
         }
 
-        let header = Header::from(self.header.val());
+        let header = EndHeader::from(self.header.val());
         let heard = self.heard.q.val();
         self.hears.d.next = self.arrives.val() & (header.command == NEIGHBOUR);
         self.heard.d.next = header.control.into();
@@ -139,7 +138,7 @@ impl Logic for NeighbourProbe {
             self.owes.d.next = false;
         }
 
-        let first = Header {
+        let first = EndHeader {
             target: self.target.q.val(),
             extended: false,
             command: NEIGHBOUR.into(),

@@ -1,17 +1,9 @@
 //! What the steward's blocks hand to each other.
 
 use scivia_hdl::prelude::*;
-use scivia_spec::{packet, steward};
+use scivia_spec::steward;
 
 record! {
-    pub(super) struct Header: Bits<64> = packet::header {
-        target: Bits<16>,
-        extended: bool,
-        command: Bits<7>,
-        source: Bits<16>,
-        control: Bits<16>,
-    }
-
     pub(super) struct Heading: Bits<32> = steward::heading {
         tag: Bits<16>,
         cursor: Bits<7>,

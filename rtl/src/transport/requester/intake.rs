@@ -4,8 +4,8 @@ use scivia_hdl::prelude::*;
 
 use super::flow::{BufferWrite, Commit, Slot, Stored, StoredWord};
 use crate::Params;
-use crate::link::Beat;
-use crate::transport::format::{Header, Lane};
+use crate::link::{Beat, EndHeader};
+use crate::transport::format::Lane;
 use crate::transport::packer::{Outline, Packer};
 use crate::transport::{CommandShape, HostList, Request};
 
@@ -53,10 +53,10 @@ impl Logic for Intake {
         self.shape.extended.next = request.extended;
         self.packer.outline.valid.next = self.request.valid.val() & !uncommitted;
         self.packer.outline.data.next = Outline {
-            header: Header {
+            header: EndHeader {
                 command: request.command,
                 extended: request.extended,
-                ..Header::default()
+                ..EndHeader::default()
             },
             offset: request.offset,
             payload_words: self.shape.payload_words.val(),

@@ -5,8 +5,8 @@ use scivia_spec::packet::command;
 use scivia_spec::transport::SLOTS;
 
 use super::flow::{BufferWrite, Job, Slot, StoredWord};
-use crate::link::Beat;
-use crate::transport::format::{Control, Header};
+use crate::link::{Beat, EndHeader};
+use crate::transport::format::Control;
 
 /// A slot has 32 words in a row, and its last four in this eighth of the RAM, which follows the rows.
 const OVERHANG: u64 = 7;
@@ -83,7 +83,7 @@ impl Logic for ResendBuffer {
 
         let probe_code: Bits<7> =
             if job.pins { command::OPEN.into() } else { command::PROBE.into() };
-        let header = Header {
+        let header = EndHeader {
             target: kept_job.flow.get_bits::<12>(2).resize::<16>(),
             command: if job.probes { probe_code } else { 0.into() },
             source: self.node_id.val(),

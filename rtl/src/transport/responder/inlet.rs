@@ -7,10 +7,10 @@ use scivia_spec::packet::command;
 use super::flow::Delivered;
 use super::room_gate::RoomGate;
 use crate::Params;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 use crate::transport::CommandShape;
 use crate::transport::Delivery;
-use crate::transport::format::{Arrival, Control, Header, Kind, Lane, LanesInUse, Sequence};
+use crate::transport::format::{Arrival, Control, Kind, Lane, LanesInUse, Sequence};
 use crate::transport::sieve::Sieve;
 use crate::transport::unpacker::Unpacker;
 
@@ -100,7 +100,7 @@ impl Logic for Inlet {
         self.occupied.next = self.requests.arrival.valid.val();
 
         let idle = self.requests.idle.val();
-        let header = Header::from(self.words.data.val().data);
+        let header = EndHeader::from(self.words.data.val().data);
         let has_room = self.room.val().get_bit(Control::from(header.control).lane.index());
         let begins_early = idle & self.words.valid.val() & self.unchecked.val();
         let trusted = !self.doubtful.q.val() | self.sound.val();

@@ -5,10 +5,10 @@ use scivia_spec::packet::command;
 
 use super::flow::Reply;
 use crate::Params;
-use crate::link::Beat;
+use crate::link::{Beat, EndHeader};
 use crate::transport::CommandShape;
 use crate::transport::flow_ram::FlowRam;
-use crate::transport::format::{Control, FlowId, Header, LanesInUse};
+use crate::transport::format::{Control, FlowId, LanesInUse};
 use crate::transport::packer::{Outline, Packer};
 
 #[derive(LogicBlock, Default)]
@@ -70,7 +70,7 @@ impl Logic for Replier {
         self.shape.extended.next = false;
         self.packer.outline.valid.next = self.replies.val();
         self.packer.outline.data.next = Outline {
-            header: Header {
+            header: EndHeader {
                 target: reply.flow.get_bits::<12>(2).resize::<16>(),
                 extended: false,
                 command: code,
