@@ -21,8 +21,10 @@ progress=${SIGNOFF_PROGRESS:-}
 # Runs a command and prints its output. If it has passed before, prints that run's output instead.
 once() {
   [[ -n $progress ]] || { "$@"; return; }
-  local record
-  record=$progress/step-$(printf '%s\0' "$@" | sha256sum | cut -c-24)
+  local record key=("$@")
+  # What a function does is in the check's script.
+  [[ $(type -t "$1") != function ]] || key+=("$(<"$0")")
+  record=$progress/step-$(printf '%s\0' "${key[@]}" | sha256sum | cut -c-24)
   [[ ! -f $record ]] || { cat "$record"; return; }
   # Left of `&&`, a function would go on after a failure.
   "$@" | tee "$record.draft"

@@ -22,11 +22,11 @@ for check; do
   fi
 done
 
-# The docs are left out, so that quoting a result does not discard it. Each check adds its own script.
+# The docs are left out, so that quoting a result does not discard it.
 # Arguments are further tests for `find`.
 fingerprint() {
   find . \( -path ./target -o -path ./out -o -path ./docs -o -path ./fuzz/target -o -name __pycache__ -o -name '.?*' \) -prune \
-    -o -type f ! -name '*.md' ! -path './scripts/signoff/*.sh' "$@" -print0 | sort -z | xargs -0 sha256sum
+    -o -type f ! -name README.md ! -path './scripts/signoff/*.sh' "$@" -print0 | sort -z | xargs -0 sha256sum
   env | grep '^SCIVIA_' | sort || true
   for tool in cargo verilator yosys iverilog z3; do
     "$tool" --version 2>/dev/null || "$tool" -V 2>/dev/null || true
@@ -38,20 +38,22 @@ figures() { tac "$1/figures" | awk -F '\t' '!seen[$1]++' | tac; }
 
 # Leaves `passed` in the check's folder if it does.
 run_check() {
-  local folder=$results/$1.progress sources=$everything
-  if grep -qx '# Runs no property and no test.' "scripts/signoff/$1.sh"; then sources=$without_tests; fi
-  sources+=" $(sha256sum "scripts/signoff/$1.sh")"
+  local folder=$results/$1.progress script=scripts/signoff/$1.sh sources=$everything
+  if grep -qx '# Runs no property and no test.' "$script"; then sources=$without_tests; fi
   if $fresh || [[ ! -f $folder/sources || $(<"$folder/sources") != "$sources" ]]; then
     rm -rf "$folder"
     mkdir -p "$folder"
     echo "$sources" >"$folder/sources"
-    touch "$folder/figures"
   fi
-  # A check that reads the docs is judged again, from the steps that it has kept.
-  if grep -q 'docs' "scripts/signoff/$1.sh"; then rm -f "$folder/passed"; fi
+  # A check that has been edited, or reads the docs, is judged again from the steps that it has kept.
+  if ! cmp -s "$script" "$folder/script" || grep -q 'docs' "$script"; then
+    rm -f "$folder/passed"
+    : >"$folder/figures"
+    cp "$script" "$folder/script"
+  fi
   [[ ! -f $folder/passed ]] || return 0
   echo "Running $1; its log is $results/$1.log" >&2
-  if SIGNOFF_PROGRESS=$PWD/$folder "scripts/signoff/$1.sh" >"$results/$1.log" 2>&1 </dev/null; then
+  if SIGNOFF_PROGRESS=$PWD/$folder "$script" >"$results/$1.log" 2>&1 </dev/null; then
     [[ $(figures "$folder") == *MISSED* ]] || touch "$folder/passed"
   fi
 }

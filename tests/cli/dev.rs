@@ -113,6 +113,12 @@ fn signoff_resumes_where_it_stopped_and_starts_again_when_the_sources_change() {
     assert!(table.contains("slow FAILED") && table.ends_with("Sum 4 >= 5 MISSED"), "{table}");
     signoff("absent", 2);
 
+    let steps = "once sh -c 'echo command >>out/ran'; f() { echo function >>out/ran; }; once f";
+    check("edited", &format!("{steps}; figure Errors 1 == 0"));
+    assert_eq!(signoff("edited", 1).0, "command function");
+    check("edited", &format!("{steps}; figure Errors 0 == 0"));
+    assert_eq!(signoff("edited", 0).0, "function");
+
     check("routed", "# Runs no property and no test.\necho routed >>out/ran");
     assert_eq!(signoff("quick routed", 0).0, "routed");
     here.write("verify/src/property.rs", "");
