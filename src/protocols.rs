@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 16)]
     count: u64,
     /// Threads that share the nodes; they change no result
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = crate::cli::at_least_one::<NonZero<usize>>)]
     threads: NonZero<usize>,
     /// A folder for the table as CSV, and a plot of each figure
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]

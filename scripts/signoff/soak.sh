@@ -23,7 +23,16 @@ examples/axi.yaml --set topology.torus=[3,3] --soak 50000
 examples/ring.yaml --soak 20000
 examples/switched.yaml --soak 20000
 examples/smallest.yaml --soak 20000
+examples/coherent.yaml --soak 20000
 examples/axi.yaml --set link.phy=elastic --soak 10000
+END
+
+while read -ra options; do
+  soak examples/coherent.yaml "${options[@]}" --only soak::caches
+  figure "Problems of the caches: ${options[*]}" "$(value "int(r['cache_soak']['problem'] is not None)")" '==' 0
+done <<'END'
+--soak 300000
+--set topology.torus=[3,3] --set coherence.cache_lines=2 --soak 100000
 END
 
 soak examples/torus.yaml --soak 1000000 --only soak::residual

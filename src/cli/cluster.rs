@@ -19,7 +19,7 @@ pub struct ClusterArgs {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Threads that share the nodes; they change no result
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = crate::cli::at_least_one::<NonZero<usize>>)]
     pub threads: NonZero<usize>,
     #[command(flatten)]
     pub memory: MemoryArgs,

@@ -51,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "NS", default_value_t = 1.0, allow_negative_numbers = true)]
     cost: f64,
     /// Threads that share the nodes; they change no result
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = crate::cli::at_least_one::<NonZero<usize>>)]
     threads: NonZero<usize>,
     #[command(flatten)]
     memory: MemoryArgs,

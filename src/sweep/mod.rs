@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     output: PathBuf,
     /// Points that run at once [default: as many as the cores and the memory allow]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = crate::cli::at_least_one::<NonZero<usize>>)]
     jobs: Option<NonZero<usize>>,
     // Only to be refused helpfully: it is the one option of `sim` that a sweep lacks.
     #[arg(long, hide = true)]

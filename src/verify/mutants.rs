@@ -21,7 +21,7 @@ use crate::cli::{Failure, progress_bar, spinner};
 #[group(skip)]
 pub struct Options {
     /// Draw this many faults from the netlist, and count those that the properties find
-    #[arg(long, value_name = "N", conflicts_with_all = ["list", "replay"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["list", "replay"], value_parser = crate::cli::at_least_one::<NonZero<u32>>)]
     mutants: Option<NonZero<u32>>,
     /// Draw the mutants from this block only; may be repeated
     #[arg(long, value_name = "BLOCK", requires = "mutants")]

@@ -18,7 +18,7 @@ use crate::cli::{Failure, progress_bar, spinner};
 #[group(skip)]
 pub struct Options {
     /// Cases for every property [default: each property's own number]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::cli::at_least_one::<NonZero<u32>>)]
     cases: Option<NonZero<u32>>,
     /// How long a failure may shrink
     #[arg(long, value_name = "SECONDS", default_value_t = 10)]

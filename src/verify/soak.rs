@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use scivia_gen::Design;
 use scivia_sim::{Rtl, Setup, residual, soak};
+use scivia_verify::{cache_soak, is_coherent};
 use serde_json::json;
 
 use super::findings::{Findings, Verdict};
@@ -11,6 +12,7 @@ use super::{Args, rerun};
 use crate::cli::{Failure, progress_bar};
 
 const TRAFFIC: &str = "soak::traffic_survives_every_fault";
+const CACHES: &str = "soak::caches_stay_coherent";
 const RESIDUAL: &str = "soak::residual_rate_is_as_calculated";
 const MOST_MESSAGES: u64 = 1_000_000_000;
 /// For each message, the cycles that a receiver alone spends on each kind of damage.
@@ -32,7 +34,13 @@ pub fn select(args: &Args, design: &Design) -> Result<Vec<&'static str>, Failure
     if args.soak.soak.is_none() {
         return Ok(Vec::new());
     }
-    let names = args.choose("--soak", vec![TRAFFIC, RESIDUAL], |name| name)?;
+    let all = match is_coherent(design) {
+        false => vec![TRAFFIC, RESIDUAL],
+        // Its coherent range may be all the memory that it shares.
+        true if soak::check(design).is_err() => vec![CACHES, RESIDUAL],
+        true => vec![TRAFFIC, CACHES, RESIDUAL],
+    };
+    let names = args.choose("--soak", all, |name| name)?;
     if names.contains(&TRAFFIC) {
         soak::check(design)?;
     }
@@ -49,6 +57,7 @@ pub fn check(args: &Args, design: &Design, rtl: &Rtl, names: &[&str]) -> Result<
     let messages = args.soak.soak.unwrap_or(0);
     let check = |&name: &&str| match name {
         TRAFFIC => traffic(args, design, rtl, messages),
+        CACHES => caches(args, design, rtl, messages),
         _ => residual(args, design, rtl, messages),
     };
     names.iter().map(check).collect()
@@ -68,6 +77,26 @@ fn traffic(args: &Args, design: &Design, rtl: &Rtl, messages: u64) -> Result<Fin
     };
     let text = text(&verdict, &report.to_string());
     Ok(Findings::new(json!({ "seed": args.seed, "soak": entry }), text, vec![verdict]))
+}
+
+fn caches(args: &Args, design: &Design, rtl: &Rtl, accesses: u64) -> Result<Findings, Failure> {
+    let bar = progress_bar("soaking the caches", accesses);
+    let report =
+        cache_soak::run((design, rtl), args.seed, accesses, &mut |at| bar.set_position(at))?;
+    let cache_soak::Report { reads, writes, cuts, stalls, cycles, problem, notes } = &report;
+    let replay = problem.as_ref().map(|_| command(args, design, CACHES, accesses));
+    let verdict = Verdict {
+        name: CACHES.into(),
+        failure: problem.as_ref().zip(replay.as_ref()).map(|(why, command)| explain(why, command)),
+        notes: notes.iter().map(|note| format!("reduced: {note}")).collect(),
+    };
+    let mut entry = json!(report);
+    entry["replay"] = json!(replay);
+    let details = format!(
+        "reads: {reads}; writes: {writes}; cuts: {cuts}; stalls: {stalls}; cycles: {cycles}"
+    );
+    let text = text(&verdict, &details);
+    Ok(Findings::new(json!({ "seed": args.seed, "cache_soak": entry }), text, vec![verdict]))
 }
 
 fn residual(args: &Args, design: &Design, rtl: &Rtl, messages: u64) -> Result<Findings, Failure> {

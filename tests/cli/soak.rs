@@ -34,9 +34,22 @@ fn axi4_nodes_survive() {
 }
 
 #[test]
+fn caches_have_a_soak_of_their_own() {
+    let line = "verify coherent.yaml --soak 2000 --only soak::caches --json";
+    let report = Workspace::new().scivia(line).exits(0).json();
+    let soak = &report["cache_soak"];
+    assert_eq!(count(&soak["reads"]) + count(&soak["writes"]), 2000);
+    assert!(["writes", "cuts", "stalls"].iter().all(|kind| count(&soak[kind]) > 0), "{soak}");
+    let line = "verify coherent.yaml --set host.export=[] --soak 9 --only soak:: --list";
+    let listed = Workspace::new().scivia(line).exits(0).stdout;
+    assert!(listed.contains("soak::caches") && !listed.contains("soak::traffic"), "{listed}");
+}
+
+#[test]
 fn a_soak_that_could_not_run_is_refused() {
     for (options, cause) in [
         ("--soak 0", "--soak"),
+        ("--soak 9 --cases 0", "use 1 or more"),
         ("--soak 9 --only link::", "leaves --soak nothing to do"),
         ("--soak 9 --set host.export=[]", "export nothing"),
     ] {

@@ -25,6 +25,8 @@ pub use framework::{
 };
 pub use hosts::any_host;
 pub use properties::built_in;
+#[doc(hidden)]
+pub use properties::coherence::{is_coherent, soak as cache_soak};
 
 /// All that a file of properties needs.
 pub mod prelude {

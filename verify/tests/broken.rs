@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use scivia_gen::Design;
 use scivia_sim::{Rtl, Setup, soak};
-use scivia_verify::{Suite, built_in};
+use scivia_verify::{Suite, built_in, cache_soak};
 
 static SOUND: LazyLock<(Design, Rtl)> = LazyLock::new(|| {
     let design = Design::parse("topology: {ring: 4}").unwrap();
@@ -15,7 +15,10 @@ static SOUND: LazyLock<(Design, Rtl)> = LazyLock::new(|| {
 
 /// The Verilog in which `module` reads `value` wherever it read its input `port`.
 fn miswired(module: &str, port: &str, value: &str) -> Rtl {
-    let rtl = &SOUND.1;
+    miswire(&SOUND.1, module, port, value)
+}
+
+fn miswire(rtl: &Rtl, module: &str, port: &str, value: &str) -> Rtl {
     let (header, body) = rtl.source(module).unwrap().split_once("\n);\n").unwrap();
     let is_port = |line: &&str| line.trim_end_matches(',').ends_with(&format!(" {port}"));
     let declaration = header.lines().find(is_port).expect("the module has the port");
@@ -75,6 +78,15 @@ fn soak_of_that_transport_names_a_message_and_a_shorter_soak_that_meets_it_too()
     assert!(!report.ok && report.problems[0].contains(" from node "), "{:?}", report.problems);
     assert!(report.enough < 2000, "it took {} messages", report.enough);
     assert_eq!(soak(report.enough).problems[0], report.problems[0]);
+}
+
+#[test]
+fn soak_of_a_cache_that_reads_purged_lines_names_a_stale_read() {
+    let design = Design::parse(include_str!("../../examples/coherent.yaml")).unwrap();
+    let sound = Rtl::generate(&design).unwrap();
+    let rtl = miswire(&sound, "cache_clerk", "fetched_is_readable", "1");
+    let problem = cache_soak::run((&design, &rtl), 1, 1000, &mut |_| ()).unwrap().problem;
+    assert!(problem.as_ref().is_some_and(|it| it.contains(", and not ")), "{problem:?}");
 }
 
 #[test]

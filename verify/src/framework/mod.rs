@@ -1,7 +1,7 @@
 //! Draws cases, checks them, shrinks a failure and replays it.
 
 mod error;
-mod panics;
+pub(crate) mod panics;
 mod property;
 mod replay;
 mod rig;
@@ -14,6 +14,7 @@ pub use error::Error;
 pub use property::{Property, Verdict};
 pub use replay::Replay;
 pub use rig::Rig;
+pub(crate) use rig::with_rig;
 pub use search::{Counterexample, Outcome, Search};
 pub use suite::Suite;
 #[cfg(test)]

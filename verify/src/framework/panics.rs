@@ -10,7 +10,7 @@ thread_local! {
 }
 
 /// Runs `work`, and returns the message and place of its panic in place of printing them.
-pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let print = panic::take_hook();

@@ -100,3 +100,15 @@ impl<'a> Rig<'a> {
         self.waves.into_inner()
     }
 }
+
+/// Runs a check that is no property, and gives its notes too.
+pub(crate) fn with_rig<T>(
+    design: &Design,
+    rtl: &Rtl,
+    seed: u64,
+    check: impl FnOnce(&Rig) -> T,
+) -> (T, Vec<String>) {
+    let notes = Notes::default();
+    let result = check(&Rig::new(design, rtl, seed, None, &notes));
+    (result, Vec::from_iter(notes.into_inner()))
+}

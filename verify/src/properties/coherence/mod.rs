@@ -13,6 +13,7 @@ mod moves;
 mod players;
 mod registers;
 mod roll_calls;
+pub mod soak;
 #[cfg(test)]
 mod speed;
 
@@ -49,7 +50,7 @@ coherence: {base: 0x1_0000_1000, size: 8KiB, cache_lines: 2}
 ";
 
 /// With a cache, and a way to some of its lines.
-fn is_coherent(design: &Design) -> bool {
+pub fn is_coherent(design: &Design) -> bool {
     design.params().coherence().is_some() && !arena::homes(design).is_empty()
 }
 
