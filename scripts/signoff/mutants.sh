@@ -5,7 +5,7 @@ source scripts/common.sh
 
 scivia=$(build_scivia)
 make_scratch
-seed=${SCIVIA_SEED:-3000}
+seed=${SCIVIA_SEED:-4000}
 killed=0 survived=0 equivalent=0 by_proofs=0 in_step=0
 
 # Tries the mutants that the options after the title $1 ask for, and lists the survivors.

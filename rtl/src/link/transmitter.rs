@@ -186,6 +186,8 @@ impl Logic for Transmitter {
             if own_index.any() | init_ends { 0.into() } else { self.output.rule.next_index.val() };
         let passing_index = self.input.index.q.val();
         let entered_index = self.bypass_fifo.entering.index.q.val();
+        let waiting_lap = past(self.bypass_fifo.pop.data.val().lap);
+        assert("keeps_a_lap_in_its_place", !past(drains) | (self.lap_out.q.val() == waiting_lap));
         assert("holds_back_whole_packets", !holding_back | !passed_index.any());
         if empty {
             assert("passes_in_step", passed_index == passing_index);

@@ -129,6 +129,7 @@ impl Logic for EventQueue {
             cover("takes_an_urgent_event", true);
         }
         assert("remembers_a_loss", !past(is_queued & !self.queue.push.ready.val()) | lost);
+        assert("listens_only_when_all_is_told", !(self.listening.q.val() & past(has_event | lost)));
         assert("interrupts_once", !(self.interrupt.val() & past(self.interrupt.val())));
     }
 }

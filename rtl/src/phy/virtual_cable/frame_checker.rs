@@ -112,6 +112,8 @@ impl Logic for FrameChecker {
             assert("passes_nothing_across_an_outage", past(is_whole));
             assert("passes_words_unchanged", self.checked.val().data == past(word.data));
             assert("skips_all_but_idles", past(place != Place::Skipping) | self.checked.val().idle);
+            let is_overlong = past(in_packet & (left == 0));
+            assert("ends_an_overlong_frame", self.checked.val().last | !is_overlong);
             cover("passes_a_packet", past(in_packet));
         } else {
             let is_wanted = idle | in_packet | ((place == Place::Between) & is_frame);

@@ -110,10 +110,12 @@ impl<'a> Traffic<'a> {
 
     /// Closes every flow. From then on, a write to their memory is a failure.
     pub fn close(&mut self) -> Result<(), Error> {
-        self.flows.iter().try_for_each(|flow| flow.close(&mut self.cluster))?;
-        // A message whose sender was reset may still have been landing.
-        claim_writes(&mut self.cluster, &mut self.flows);
-        self.flows.clear();
+        while let Some(flow) = self.flows.last() {
+            flow.close(&mut self.cluster)?;
+            // A message whose sender was reset may still have been landing.
+            claim_writes(&mut self.cluster, &mut self.flows);
+            self.flows.pop();
+        }
         Ok(())
     }
 }

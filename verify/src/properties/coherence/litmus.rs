@@ -75,8 +75,10 @@ impl Thread {
         {
             assert!(reply.response.is_ok(), "{reply:?}");
             if let Load(_) = op {
-                assert!((round - 1..=round).contains(&reply.value()), "{reply:?} in round {round}");
-                self.saw.push(reply.value() == round);
+                let (node, value) = (self.node, reply.value());
+                let is_recent = (round - 1..=round).contains(&value);
+                assert!(is_recent, "node {node} read a stale {value} in round {round}");
+                self.saw.push(value == round);
             }
             self.open.pop_front();
         }

@@ -56,6 +56,23 @@ fn bad_packet_is_counted_once_behind_the_bad_cable(
     ring.assert_works()
 }
 
+/// It hits an idle, or one of the three flags that vote in a packet or an echo.
+fn bad_word_is_counted_once_and_costs_nothing(
+    rig: &Rig,
+    (shape, (flag, wire)): (Shape, (u64, u32)),
+) -> Verdict {
+    let mut ring = Ring::whole(rig)?;
+    // Its echo then enters the last cable, and the packet the first.
+    let cable = if flag == flags::ECHO { ring.len() - 1 } else { 0 };
+    ring.send(0, 1, shape);
+    ring.spoil(cable, flag, 0, wire)?;
+    ring.drain()?;
+    assert_eq!(ring.missing(), 0);
+    assert_eq!(ring.counters("bad_words")?[(cable + 1) % ring.len()], 1);
+    assert_eq!(ring.total(&["crc_errors", "ring_downs"])?, 0);
+    Ok(())
+}
+
 /// The echo's ids are spoilt, so nobody claims it.
 fn lost_echo_times_out_and_is_scrubbed(rig: &Rig, (shape, wire): (Shape, u32)) -> Verdict {
     let mut ring = Ring::whole(rig)?;
@@ -136,6 +153,9 @@ fn any_error() -> impl Strategy<Value = (u64, u64, u32)> {
 properties! {
     bad_packet_is_counted_once_behind_the_bad_cable: 16 cases of
         (any_shape(), 0..8_usize, 0..36_u64, 0..64_u32);
+    bad_word_is_counted_once_and_costs_nothing: 16 cases of (any_shape(), prop_oneof![
+        (Just(flags::NONE), 0..68_u32), (Just(flags::SEND), 65..68_u32), (Just(flags::ECHO), 65..68_u32)
+    ]);
     lost_echo_times_out_and_is_scrubbed: 16 cases of (any_shape(), 48..64_u32);
     lone_bit_errors_cost_little_and_never_the_ring: 8 cases of
         (any_traffic(60), vec(any_error(), 20..30));

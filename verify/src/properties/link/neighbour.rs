@@ -1,7 +1,7 @@
 //! What a link does with words that no well-behaved neighbour would send.
 
 use scivia_spec::crc::Check;
-use scivia_spec::packet::{Decoded, Packet, SYNC, Word, flags, idle};
+use scivia_spec::packet::{Decoded, FIRST_RESERVED_ID, Packet, SYNC, Word, flags, idle};
 
 use super::member::Checked;
 use super::ring::Ring;
@@ -69,9 +69,10 @@ fn packets_are_taken_back_to_back(rig: &Rig, shapes: Vec<(Shape, bool)>) -> Verd
     let mut ring = pair(rig)?;
     let mut words = Vec::new();
     let mut good = 0;
+    let first_source = ring.rng.random_range(0x1000..FIRST_RESERVED_ID as u16 - 16);
     for &(shape, spoilt) in &shapes {
         // Each has a source of its own, so that one refusal does not bring more.
-        let source = STRANGERS[0] + ring.sent.len() as u16;
+        let source = first_source + ring.sent.len() as u16;
         let mut packet = framed(&ring.packet(source, ring.members[1].id, shape));
         packet[1].iter_mut().for_each(|word| word.data ^= u64::from(spoilt));
         good += u64::from(!spoilt);

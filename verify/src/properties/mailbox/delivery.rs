@@ -77,6 +77,24 @@ fn messages_pass_full_rings_and_bit_errors_in_order(
     Ok(())
 }
 
+/// Each round ends with a silence, in which no later message can make good a credit that was lost.
+fn all_mailboxes_of_two_nodes_work_at_once(rig: &Rig, nodes: [usize; 2]) -> Verdict {
+    let mut office = Office::plain(rig)?;
+    for node in (0..rig.design().params().mailboxes).flat_map(|_| nodes) {
+        office.open(node, 4, Some(0))?;
+    }
+    let owners = 0..office.owners.len();
+    for _ in 0..12 {
+        for from in owners.clone() {
+            let to = office.random.random_range(owners.clone());
+            let count = office.random.random_range(1..4);
+            office.write(from, to, count);
+        }
+        office.finish()?;
+    }
+    Ok(())
+}
+
 fn ring_holds_exactly_its_cells(rig: &Rig, ([from, to], size): ([usize; 2], u32)) -> Verdict {
     let (mut office, cells) = (Office::plain(rig)?, MAX_CELLS.min(1 << size));
     let (sender, receiver) = (office.open(from, 4, None)?, office.open(to, cells, None)?);
@@ -116,6 +134,7 @@ properties! {
     needs: has_mailboxes;
     messages_pass_full_rings_and_bit_errors_in_order(design):
         4 cases of (any_host(design), any_owners(design), any::<bool>());
+    all_mailboxes_of_two_nodes_work_at_once(design): 1 cases of any_pair(design);
     ring_holds_exactly_its_cells(design): 2 cases of (any_pair(design), 2..9u32);
     dead_peer_fails_its_messages_and_no_others(design): 1 cases of any_pair(design);
 }

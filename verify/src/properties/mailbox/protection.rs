@@ -106,9 +106,9 @@ fn every_slot_of_every_mailbox_tells_its_own_fate(rig: &Rig, [from, to]: [usize;
             (Address { node: design.nodes() as u16, ..receiver.address }, Err(Failure::NoSuchNode)),
         ];
         let first = random.random_range(0..fates.len());
-        // Three fates in turn meet each of the four slots.
-        for round in 0..fates.len() {
-            let slots = (0..usize::from(mailbox::SLOTS)).map(|slot| first + round + slot);
+        // Each fate meets each of the four slots, beside each other fate.
+        for (round, stride) in (0..fates.len()).flat_map(|round| [(round, 1), (round, 2)]) {
+            let slots = (0..usize::from(mailbox::SLOTS)).map(|slot| first + round + stride * slot);
             let posts = Vec::from_iter(slots.map(|turn| fates[turn % fates.len()]));
             for (address, _) in &posts {
                 assert!(cluster.post_mail(&mut sender, *address, b"?")?);

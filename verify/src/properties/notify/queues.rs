@@ -206,6 +206,21 @@ fn queue_that_was_never_opened_takes_no_entry(rig: &Rig, (): ()) -> Verdict {
     Ok(())
 }
 
+/// Whichever queues the command names.
+fn clearing_unbinds_every_work_queue(rig: &Rig, [queue, vi]: [u64; 2]) -> Verdict {
+    let mut watched = plain(rig, 4)?;
+    let command = queue_command::COMMAND.put(QueueCommand::Clear as u64)
+        | queue_command::QUEUE.put(queue)
+        | queue_command::VI.put(vi);
+    watched.cluster.driver(RECEIVER, |_, device| {
+        device.write_register(QUEUE_COMMAND, command as u32);
+        Ok(())
+    })?;
+    watched.deliver(2)?;
+    assert_eq!(watched.poll()?, None);
+    Ok(())
+}
+
 fn next_vi_in_a_context_is_not_bound(rig: &Rig, (): ()) -> Verdict {
     let mut watched = plain(rig, 4)?;
     let context = watched.receiver.vi.index();
@@ -244,6 +259,8 @@ properties! {
     ring_of_a_destroyed_queue_is_not_written: 1 cases of Just(());
     each_ring_of_a_queue_tells_its_own_refusal: 1 cases of Just(());
     queue_that_was_never_opened_takes_no_entry: 2 cases of Just(());
+    clearing_unbinds_every_work_queue(design):
+        4 cases of prop::array::uniform2(0..design.params().contexts as u64);
     next_vi_in_a_context_is_not_bound: 1 cases of Just(());
     broken_vi_raises_one_error_and_an_interrupt: 1 cases of Just(());
 }

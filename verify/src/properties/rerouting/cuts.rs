@@ -51,9 +51,11 @@ fn cable_of_noise_is_a_short_pause(rig: &Rig, cut: (usize, u64)) -> Verdict {
 /// This cut takes the first packet of several flows on a saturated torus. They must go back as soon
 /// as the receiver tells of the gap, since a probe comes too late.
 fn flow_that_loses_its_first_packet_is_no_slower(rig: &Rig, (): ()) -> Verdict {
-    let setup = Setup { seed: 2345, scattered: false, ..rig.setup() };
     let workload = Workload::new(Pattern::AllToAll, Op::RdmaWrite, 1024, 8);
-    assert!(pauses_briefly(rig, setup, &workload, (5, 2345))? > 0, "the cut caught nothing");
+    for floating in [Floating::Zeros, Floating::Ones, Floating::Noise] {
+        let setup = Setup { seed: 2345, scattered: false, floating, ..rig.setup() };
+        assert!(pauses_briefly(rig, setup, &workload, (5, 2345))? > 0, "the cut caught nothing");
+    }
     Ok(())
 }
 

@@ -54,8 +54,8 @@ fn idle_ring_stays_up_while_single_lanes_slip(rig: &Rig, ppm: Vec<f64>) -> Verdi
 properties! {
     design: super::NARROW;
     needs: super::is_narrow;
-    lanes_up_to_three_bits_apart_lose_nothing(design): 2 cases of (two_clocks(design), 2.6..3.45);
-    lanes_four_bits_apart_never_train(design): 1 cases of two_clocks(design);
+    lanes_up_to_three_bits_apart_lose_nothing(design): 8 cases of (two_clocks(design), 2.6..3.45);
+    lanes_four_bits_apart_never_train(design): 16 cases of two_clocks(design);
     idle_ring_stays_up_through_slips(design): 1 cases of two_clocks(design);
-    idle_ring_stays_up_while_single_lanes_slip(design): 1 cases of two_clocks(design);
+    idle_ring_stays_up_while_single_lanes_slip(design): 4 cases of two_clocks(design);
 }

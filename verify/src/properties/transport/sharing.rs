@@ -77,7 +77,7 @@ fn a_crowd_shares_one_window_and_a_lone_flow_has_its_own(rig: &Rig, lone: usize)
             testbed.nodes[0].bridge.initiators[lane].withholds = withholds;
             testbed.post_many(testbed.flow(0, 0, lane as u64), MESSAGE16, count);
         }
-        testbed.run(600)?;
+        testbed.run(600 + 4 * WINDOW * testbed.timing.spacing)?;
         let initiators = &mut testbed.nodes[0].bridge.initiators;
         let held = initiators.iter().map(|lane| lane.slots() as u64).sum();
         initiators.iter_mut().for_each(|lane| lane.withholds = false);
@@ -154,4 +154,11 @@ properties! {
 #[test]
 fn they_hold_with_enough_flows_to_take_every_slot() {
     crate::assert_holds(&properties(), "topology: {ring: 16}");
+}
+
+#[cfg(test)]
+#[test]
+fn a_crowd_shares_a_window_where_grants_are_paced() {
+    let crowd = properties().into_iter().filter(|property| property.name().contains("a_crowd"));
+    crate::assert_holds(&Vec::from_iter(crowd), "topology: {ring: 400}");
 }

@@ -10,6 +10,7 @@ mod protection;
 mod shared;
 #[cfg(test)]
 mod speed;
+mod tallies;
 mod testbed;
 
 use crate::Property;
@@ -22,6 +23,7 @@ pub(super) fn properties() -> Vec<Property> {
         protection::properties,
         faults::properties,
         counter::properties,
+        tallies::properties,
         flood::properties,
     ];
     groups.into_iter().flat_map(|group| group()).collect()
