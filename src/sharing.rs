@@ -21,7 +21,7 @@ pub struct Args {
     /// The most other caches that share the written line, if the design has so many
     #[arg(long, value_name = "N", default_value_t = 15)]
     sharers: usize,
-    /// A folder for the writes' costs as CSV, and their plot
+    /// A folder for the writes' costs as CSV, their plot, and a list of both
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     output: Option<PathBuf>,
 }

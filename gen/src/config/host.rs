@@ -198,7 +198,10 @@ impl Host {
     /// The YAML under `host`, and its comments.
     pub(super) fn lines(&self) -> Vec<(String, &'static str)> {
         let mut lines = vec![
-            (format!("bus: {:?}", self.bus).to_lowercase(), "pcie or axi4"),
+            (
+                format!("bus: {:?}", self.bus).to_lowercase(),
+                "pcie, or axi4, which can have coherence",
+            ),
             (format!("latency: {}", self.latency), "simulated, one way, from the port to memory"),
         ];
         lines.extend(self.config_space.map(|holder| {

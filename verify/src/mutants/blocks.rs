@@ -25,7 +25,9 @@ pub fn by_module(
     while let Some((name, holder, depth)) = unread.pop() {
         let short = name.strip_prefix(&workshop.prefix);
         let (Some(module), Some(short)) = (netlist.modules.get(name), short) else { continue };
-        let block = if depth == 0 || groups.contains(short) { short } else { holder };
+        let is_block = depth == 0 || groups.contains(short);
+        // As the docs and the coverage report call them.
+        let block = if is_block { short.trim_start_matches("axi_") } else { holder };
         uses.insert((block, name));
         for (label, cell) in &module.cells {
             let label = label.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
