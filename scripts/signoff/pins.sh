@@ -19,7 +19,9 @@ holds() { from_json "r, $1" | grep ', True)$'; }
 while read -r phy latency rate; do
   design=(examples/axi.yaml --set "link.phy=$phy")
   echo "The figures of $phy."
-  once "$scivia" sim "${design[@]}" --ppm 200 --count 30 --json | holds "r['latency_cycles']['min'] <= $latency"
+  # So seldom that no store waits behind the last one's echoes.
+  once "$scivia" sim "${design[@]}" --ppm 200 --workload stream --size 8 --rate 0.002 --count 30 --json |
+    holds "r['latency_cycles']['min'] <= $latency"
   once "$scivia" sim "${design[@]}" --ppm 200 --workload stream --size 2KiB --count 30 --json |
     holds "r['bytes_per_cycle'] >= $rate and r['counters']['resends'] == 0"
   once "$scivia" synth "${design[@]}" --block phy --json | holds "r['fmax_mhz'] >= 170 and r['luts'] <= 750"
