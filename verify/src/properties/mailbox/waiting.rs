@@ -16,6 +16,12 @@ fn crowd(rig: &Rig, office: &mut Office, to: usize, most: usize) -> Fallible<Vec
     rounds.take(most).map(|node| office.open(node, 4, None)).collect()
 }
 
+/// Jain's index.
+fn fairness(shares: &[usize]) -> f64 {
+    let squares: usize = shares.iter().map(|share| share * share).sum();
+    shares.iter().sum::<usize>().pow(2) as f64 / (shares.len() * squares) as f64
+}
+
 fn slow_receiver_serves_its_senders_alike(
     rig: &Rig,
     (to, size, pace, most): (usize, u32, u64, usize),
@@ -25,15 +31,19 @@ fn slow_receiver_serves_its_senders_alike(
     let pace = pace * rig.design().params().transport_timing().tick / 200;
     let receiver = office.open(to, 1 << size, Some(pace))?;
     let senders = crowd(rig, &mut office, to, most)?;
-    let (start, count) = (2 << size, 10 * senders.len());
+    // While half the ring is free there are no turns, so shares differ by a few however long it runs.
+    let (start, count) = (2 << size, 24 * senders.len());
     senders.iter().for_each(|&sender| office.write(sender, receiver, start + count));
     office.until("the messages", |office| office.owners[receiver].taken.len() == start + count)?;
 
     let taken = &office.owners[receiver].taken[start..];
     let shares = senders.iter().map(|sender| taken.iter().filter(|&from| from == sender).count());
     let shares = Vec::from_iter(shares);
-    let squares: usize = shares.iter().map(|share| share * share).sum();
-    assert!(100 * count * count >= 95 * senders.len() * squares, "the shares are {shares:?}");
+    // The last to be served in a group misses the next. At worst, the same two do so by turns.
+    let mut worst = vec![2; senders.len()];
+    worst.iter_mut().skip(1).take(2).for_each(|share| *share = 1);
+    let least = (fairness(&worst) - 0.01).min(0.95);
+    assert!(fairness(&shares) >= least, "the shares are {shares:?}");
     senders.iter().for_each(|&sender| office.stop(sender));
     office.owners[receiver].pace = Some(0);
     office.finish()
